@@ -1,0 +1,216 @@
+package value
+
+import (
+	"encoding/hex"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/parity/parity/warehouses"
+)
+
+// Reading says how to read text that a person or an export wrote.
+type Reading struct {
+	warehouses.Spelling
+	// Declared says that the feature named the kind: 007 is then 7, and 7.4 is no integer.
+	Declared bool
+}
+
+// Read reads text as a type, losing nothing. What cannot be read so is Unreadable.
+func (r Reading) Read(text string, t warehouses.Type) Value {
+	v, ok := OfText(text), true
+	trimmed := strings.Trim(text, " ")
+	switch kind := t.Kind; {
+	case kind == warehouses.Boolean:
+		v, ok = readBoolean(trimmed)
+	case kind.IsNumber():
+		v, ok = r.readNumber(trimmed, t)
+	case kind.IsInstant():
+		v, ok = readInstant(trimmed, r.Spelling)
+	case kind == warehouses.Time:
+		v, ok = readClock(trimmed)
+	case kind == warehouses.Binary:
+		v = readBytes(text)
+	case kind == warehouses.JSON, kind.IsNested():
+		v, ok = readJSON(text)
+	}
+	if !ok {
+		return Value{Class: Unreadable, text: text}
+	}
+	return v
+}
+
+// Decode reads the text that an engine sent for a value of its own type.
+func Decode(text string, t warehouses.Type) Value {
+	v := Reading{}.Read(text, t)
+	switch {
+	case t.Padded:
+		v.text = strings.TrimRight(v.text, " ")
+	case t.Kind == warehouses.TimestampTZ:
+		v.zoned = true
+	case t.Kind.IsNested():
+		v = decodeLeaves(v, t)
+	}
+	return v
+}
+
+func decodeLeaves(v Value, t warehouses.Type) Value {
+	switch {
+	case v.Class == Text:
+		return Decode(v.text, t)
+	case v.Class == Number && t.Kind == warehouses.Float:
+		return v.asFloat(t.Bits)
+	case v.Class == JSONNull:
+		return Value{}
+	}
+	for i := range v.items {
+		if t.Kind == warehouses.Map && v.Class == Object {
+			v.names[i] = Decode(v.names[i], *t.Key).String()
+		}
+		v.items[i] = decodeLeaves(v.items[i], v.itemType(i, t))
+	}
+	if v.Class == Object {
+		return v.sortMembers()
+	}
+	return v
+}
+
+// itemType finds the declared type of an item. An array may have more
+// dimensions than its type says, and an unknown member is any JSON.
+func (v Value) itemType(i int, t warehouses.Type) warehouses.Type {
+	if t.Kind == warehouses.Struct && v.Class == Object {
+		if field, _ := warehouses.Resolve(v.names[i], warehouses.ColumnNames(t.Fields)); field >= 0 {
+			return t.Fields[field].Type
+		}
+	}
+	if t.Element != nil {
+		return *t.Element
+	}
+	if t.Kind == warehouses.Struct || t.Kind == warehouses.JSON {
+		return warehouses.Type{Kind: warehouses.Other}
+	}
+	return t
+}
+
+func readBoolean(text string) (Value, bool) {
+	switch strings.ToLower(text) {
+	case "true", "t", "yes", "y", "1":
+		return OfBool(true), true
+	case "false", "f", "no", "n", "0":
+		return OfBool(false), true
+	}
+	return Value{}, false
+}
+
+func readBytes(text string) Value {
+	if digits, marked := strings.CutPrefix(text, `\x`); marked {
+		if decoded, err := hex.DecodeString(digits); err == nil {
+			text = string(decoded)
+		}
+	}
+	return Value{Class: Bytes, text: text}
+}
+
+// maxDigits bounds a number's digits and exponent, above what any engine stores.
+const maxDigits = 200_000
+
+func (r Reading) readNumber(text string, t warehouses.Type) (Value, bool) {
+	unsigned := text
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
+		unsigned = text[1:]
+	}
+	if unsigned != "" && unsigned[0] > '9' {
+		special, err := strconv.ParseFloat(strings.Replace(strings.ToLower(text), "-nan", "nan", 1), 64)
+		v := OfFloat(special, 64)
+		v.float = t.Kind == warehouses.Float
+		return v, err == nil && t.Kind != warehouses.Integer
+	}
+	plain, ok := r.withoutSeparators(unsigned)
+	if leadingZero := len(plain) > 1 && plain[0] == '0' && isDigits(plain[1:2]); !ok || leadingZero && !r.Declared {
+		return Value{}, false
+	}
+	v, ok := parseNumber(plain)
+	if strings.HasPrefix(text, "-") {
+		v.number = v.number.Neg()
+	}
+	if ok && t.Kind == warehouses.Float {
+		v = v.asFloat(t.Bits)
+	}
+	return v, ok && (t.Kind != warehouses.Integer || !r.Declared || v.number.IsInteger())
+}
+
+// withoutSeparators rewrites 1.234,5 or 1,234.5 as 1234.5.
+func (r Reading) withoutSeparators(text string) (string, bool) {
+	point, group := ".", ","
+	if r.DecimalComma {
+		point, group = group, point
+	}
+	whole, fraction, pointed := strings.Cut(text, point)
+	if groups := strings.FieldsFunc(whole, func(c rune) bool { return strings.ContainsRune(group+" '\u00a0\u202f", c) }); r.Grouped && len(groups) > 1 {
+		for i, digits := range groups {
+			if len(digits) > 3 || i > 0 && len(digits) < 3 || i == 0 && (digits[0] == '0' || !strings.HasPrefix(whole, digits)) {
+				return "", false
+			}
+		}
+		whole = strings.Join(groups, "")
+	}
+	if strings.Contains(whole, group) {
+		return "", false
+	}
+	if pointed {
+		return whole + "." + fraction, true
+	}
+	return whole, true
+}
+
+// parseNumber reads unsigned digits with an optional point and exponent.
+func parseNumber(text string) (Value, bool) {
+	mantissa := text
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		mantissa = text[:at]
+	}
+	if len(text) > maxDigits || !isDigits(strings.Replace(mantissa, ".", "", 1)) {
+		return Value{}, false
+	}
+	d, err := decimal.NewFromString(text)
+	return OfDecimal(d), err == nil && math.Abs(float64(d.Exponent())) <= maxDigits
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// asFloat takes written digits for the float that they print, at however many
+// digits. Digits that no float prints stay as they are, so nothing is lost.
+func (v Value) asFloat(bits int) Value {
+	if v.extreme == finite && !v.number.IsZero() {
+		digits, _ := significant(v.number)
+		f := v.Float()
+		for _, candidate := range []float64{float64(float32(f)), f} {
+			if bits != 32 && candidate != f || math.IsInf(candidate, 0) {
+				continue
+			}
+			if decimal.RequireFromString(strconv.FormatFloat(candidate, 'e', len(digits)-1, 64)).Equal(v.number) {
+				v = OfFloat(candidate, 64)
+				break
+			}
+		}
+	}
+	if v.float = true; bits == 32 {
+		return v.narrowed()
+	}
+	return v
+}
+
+// narrowed gives the shortest decimal of the 32-bit float that v is the exact widening of, or else v.
+func (v Value) narrowed() Value {
+	f := v.Float()
+	if v.extreme != finite || math.IsInf(f, 0) || float64(float32(f)) != f {
+		return v
+	}
+	const allDigits = 120 // a 32-bit float has at most 112
+	if OfFloat(f, 64).number.Equal(v.number) || decimal.RequireFromString(strconv.FormatFloat(f, 'e', allDigits, 64)).Equal(v.number) {
+		v.number = OfFloat(f, 32).number
+	}
+	return v
+}

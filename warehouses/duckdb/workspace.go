@@ -1,0 +1,144 @@
+package duckdb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/parity/parity/warehouses"
+)
+
+// keptSchema holds Parity's own tables, apart from any that a user can list.
+const keptSchema = "memory.parity_kept"
+
+type workspace struct {
+	engine  *Engine
+	conn    *sql.Conn
+	catalog string
+	cleanUp []func() error
+}
+
+func (e *Engine) workspace(ctx context.Context, purpose warehouses.Purpose, catalog string) (warehouses.Workspace, error) {
+	conn, err := e.db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{engine: e, conn: conn, catalog: catalog}
+	if err := w.exec(ctx, "USE "+dialect.Name(catalog)+"; SET SESSION file_search_path = "+dialect.Text(purpose.Dir)); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// quotedStatement is the excerpt of our own SQL that ends DuckDB's messages.
+var quotedStatement = regexp.MustCompile(`(?s)\s*\nLINE \d+:.*`)
+
+func explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return errors.New(quotedStatement.ReplaceAllString(err.Error(), ""))
+}
+
+func (w *workspace) exec(ctx context.Context, statement string) error {
+	_, err := w.conn.ExecContext(ctx, statement)
+	return explain(ctx, err)
+}
+
+func (w *workspace) nextName() string { return "t" + strconv.FormatInt(w.engine.serial.Add(1), 10) }
+
+// nextPath names a file or folder that is removed with the workspace.
+func (w *workspace) nextPath(extension string) string {
+	path := filepath.Join(w.engine.dir.Path, w.nextName()+extension)
+	w.cleanUp = append(w.cleanUp, func() error { return os.RemoveAll(path) })
+	return path
+}
+
+func (w *workspace) TempDir() (string, error) {
+	path := w.nextPath("")
+	return path, os.Mkdir(path, 0o700)
+}
+
+// Query goes through a Parquet file: the driver's Arrow API needs a build tag,
+// and its rows hold the whole result in memory.
+func (w *workspace) Query(ctx context.Context, query string) (array.RecordReader, error) {
+	path := w.nextPath(".parquet")
+	options := "(FORMAT parquet, COMPRESSION uncompressed, PRESERVE_ORDER true, WRITE_BLOOM_FILTER false)"
+	if err := w.exec(ctx, "COPY ("+query+"\n) TO "+dialect.Text(path)+" "+options); err != nil {
+		return nil, err
+	}
+	spool, err := file.OpenParquetFile(path, false, file.WithReadProps(parquet.NewReaderProperties(warehouses.Allocator)))
+	if err != nil {
+		return nil, err
+	}
+	discard := func() { _, _ = spool.Close(), os.Remove(path) }
+	batchRows := max(1, min(spool.NumRows(), 8<<10))
+	reader, err := pqarrow.NewFileReader(spool, pqarrow.ArrowReadProperties{BatchSize: batchRows}, warehouses.Allocator)
+	var rows pqarrow.RecordReader
+	if err == nil {
+		rows, err = reader.GetRecordReader(ctx, nil, nil)
+	}
+	if err != nil {
+		discard()
+		return nil, err
+	}
+	return warehouses.Stream(rows.Schema(), func() (arrow.RecordBatch, error) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return warehouses.NextBatch(rows)
+	}, func() {
+		rows.Release()
+		discard()
+	}), nil
+}
+
+func (w *workspace) Keep(ctx context.Context, query string) (string, error) {
+	table := keptSchema + "." + w.nextName()
+	w.cleanUp = append(w.cleanUp, func() error { return w.exec(context.Background(), "DROP TABLE IF EXISTS "+table) })
+	return table, w.exec(ctx, "CREATE TABLE "+table+" AS "+query)
+}
+
+func (w *workspace) Load(_ context.Context, rows array.RecordReader) (string, error) {
+	path := w.nextPath(".parquet")
+	return "read_parquet(" + dialect.Text(path) + ", hive_partitioning = false)", warehouses.WriteParquet(path, rows)
+}
+
+func (w *workspace) Export(ctx context.Context, query, path string) error {
+	format := strings.TrimPrefix(filepath.Ext(path), ".")
+	return w.exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT %s, PRESERVE_ORDER true)", query, dialect.Text(path), dialect.Name(format)))
+}
+
+func (w *workspace) Define(function func(first, second string) string) warehouses.Template {
+	id := w.engine.serial.Add(1)
+	w.engine.functions.byID.Store(id, function)
+	w.cleanUp = append(w.cleanUp, func() error {
+		w.engine.functions.byID.Delete(id)
+		return nil
+	})
+	return warehouses.Template(fmt.Sprintf("%s(%d, $1, $2)", functionName, id))
+}
+
+func (w *workspace) Close() error {
+	var errs []error
+	for _, cleanUp := range w.cleanUp {
+		errs = append(errs, cleanUp())
+	}
+	w.cleanUp = nil
+	return errors.Join(append(errs, w.conn.Close())...)
+}
