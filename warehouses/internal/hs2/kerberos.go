@@ -1,0 +1,5 @@
+//go:build kerberos
+
+package hs2
+
+const hasKerberos = true
