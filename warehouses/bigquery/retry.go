@@ -1,0 +1,150 @@
+package bigquery
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/googleapis/gax-go/v2"
+	"golang.org/x/oauth2"
+	"google.golang.org/api/googleapi"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/parity/parity/warehouses"
+)
+
+var patience = struct {
+	attempts int           // at one request
+	pause    time.Duration // the longest wait before the second attempt; it then doubles
+	silence  time.Duration // the longest wait for a reply
+	cleanUp  time.Duration // for cancelling a job or dropping a table
+}{attempts: 5, pause: time.Second, silence: 2 * time.Minute, cleanUp: 10 * time.Second}
+
+var (
+	errMiscount = errors.New("the result did not arrive whole")
+	errSilent   = errors.New("BigQuery did not answer")
+)
+
+// refusal is an error that BigQuery gave, as a reply or as the outcome of a job.
+type refusal struct {
+	code            int // of HTTP; zero for a job
+	reason, message string
+}
+
+func (r *refusal) Error() string {
+	if r.reason == "bytesBilledLimitExceeded" {
+		return r.message + " Raise max_bytes_billed, or check fewer columns or partitions."
+	}
+	return r.message
+}
+
+func hasCode(err error, code int) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && r.code == code
+}
+
+// call repeats a request that is safe to repeat, and gives each attempt a time limit.
+func call[Reply any](ctx context.Context, w *warehouse, request func(context.Context) (Reply, error)) (reply Reply, err error) {
+	err = w.retry(ctx, func() (err error) {
+		ctx, cancel := context.WithTimeoutCause(ctx, patience.silence, errSilent)
+		defer cancel()
+		reply, err = request(ctx)
+		return causeOf(ctx, err)
+	})
+	return reply, err
+}
+
+// causeOf replaces the error of a request by the reason why its context ended, if it has.
+func causeOf(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// retry repeats an attempt while it meets passing faults, and then marks the last as transient.
+func (w *warehouse) retry(ctx context.Context, attempt func() error) error {
+	backoff := gax.Backoff{Initial: patience.pause, Max: 32 * patience.pause}
+	for attempts, renewed := 1, false; ; attempts++ {
+		err := plain(attempt())
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case hasCode(err, http.StatusUnauthorized) || status.Code(err) == codes.Unauthenticated:
+			if renewed || !w.signIn.renew() {
+				return fmt.Errorf("%w: %w", errSignIn, err)
+			}
+			renewed = true
+		case attempts >= patience.attempts || !mayPass(err) || failedJob(err):
+			return marked(err)
+		case gax.Sleep(ctx, backoff.Pause()) != nil:
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// plain reduces the client's error to BigQuery's own words.
+func plain(err error) error {
+	reply, ok := errors.AsType[*googleapi.Error](err)
+	if !ok {
+		return err
+	}
+	r := &refusal{code: reply.Code, message: cmp.Or(reply.Message, fmt.Sprintf("BigQuery answered %d %s", reply.Code, http.StatusText(reply.Code)))}
+	if len(reply.Errors) > 0 {
+		r.reason = reply.Errors[0].Reason
+	}
+	return r
+}
+
+func marked(err error) error {
+	if mayPass(err) {
+		return fmt.Errorf("%w: %w", warehouses.ErrTransient, err)
+	}
+	return err
+}
+
+// failedJob reports whether only a new job could help.
+func failedJob(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && strings.HasPrefix(r.reason, "job")
+}
+
+func mayPass(err error) bool {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return passingCode(r.code) || slices.Contains([]string{"backendError", "internalError", "rateLimitExceeded",
+			"jobBackendError", "jobInternalError", "jobRateLimitExceeded"}, r.reason)
+	}
+	if denied, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return passingCode(denied.Response.StatusCode)
+	}
+	if s, ok := status.FromError(err); ok {
+		return slices.Contains([]codes.Code{codes.Unavailable, codes.Internal, codes.Aborted, codes.DeadlineExceeded, codes.ResourceExhausted}, s.Code())
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, errSignIn) {
+		return false
+	}
+	_, network := errors.AsType[net.Error](err)
+	// net/http does not export the errors of an HTTP/2 body that is cut.
+	cut := strings.HasPrefix(err.Error(), "http2: ") || strings.HasPrefix(err.Error(), "stream error: ")
+	return network || cut || slices.ContainsFunc([]error{io.EOF, io.ErrUnexpectedEOF, errMiscount, errSilent},
+		func(passing error) bool { return errors.Is(err, passing) })
+}
+
+func passingCode(code int) bool {
+	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError && code != http.StatusNotImplemented
+}
+
+func miscount(read, total uint64) error {
+	return fmt.Errorf("%w: BigQuery sent %d rows of %d", errMiscount, read, total)
+}
