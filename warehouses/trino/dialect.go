@@ -1,0 +1,207 @@
+package trino
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parity/parity/warehouses"
+)
+
+var ownTypes = map[string]warehouses.Type{
+	"integer":   {Kind: warehouses.Integer, Bits: 32},
+	"unknown":   {Kind: warehouses.Null},
+	"ipaddress": {Kind: warehouses.Text},
+	// Newer servers have these, with no bound on their digits.
+	"number":  {Kind: warehouses.Other},
+	"variant": {Kind: warehouses.Other},
+}
+
+// parseType gives the kind Other to rows whose fields have no names.
+func parseType(name string) warehouses.Type {
+	t, err := warehouses.ParseType(name, ownTypes)
+	if err != nil {
+		return warehouses.Type{Name: name}
+	}
+	return t
+}
+
+const maxTimeScale = 12
+
+var dialect *warehouses.Dialect
+
+func init() {
+	d := warehouses.Standard("trino")
+	standard := *d
+	dialect = d
+	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
+	d.Constant = func(text string, t warehouses.Type) string {
+		switch {
+		case t.Kind == warehouses.Binary:
+			return "X" + d.Text(strings.TrimPrefix(text, `\x`))
+		case t.Kind == warehouses.JSON:
+			return "JSON " + d.Text(text)
+		case t.Kind.IsInstant() && strings.HasSuffix(strings.ToLower(text), "infinity"):
+			return ""
+		}
+		return standard.Constant(text, t)
+	}
+	d.Field = func(e warehouses.Expr, name string) string {
+		if at := slices.Index(warehouses.ColumnNames(e.Type.Fields), name); at >= 0 {
+			return field(e, at).SQL
+		}
+		return ""
+	}
+	d.Fetch = fetch
+	d.Print = func(e warehouses.Expr) string { return canonicalText(e, standard.Print) }
+	d.Exact = func(e warehouses.Expr) string {
+		if e.Type.Kind == warehouses.Text {
+			return d.Print(e)
+		}
+		return e.SQL
+	}
+	d.Concat = concat
+	d.Digest = "bitwise_and(from_big_endian_64(substr(md5(to_utf8($1)), 9)), 1152921504606846975)"
+	d.Finite = "is_finite($1)"
+	d.Trim = "TRIM(BOTH ' ' FROM $1)"
+	d.InZone = "with_timezone($1, $2)"
+}
+
+func typeName(t warehouses.Type, standard func(warehouses.Type) string) string {
+	switch t.Kind {
+	case warehouses.Binary:
+		return "VARBINARY"
+	case warehouses.JSON:
+		return "JSON"
+	case warehouses.Time, warehouses.Timestamp, warehouses.TimestampTZ:
+		if t.Scale > maxTimeScale {
+			return ""
+		}
+		// A bare TIMESTAMP has milliseconds, and a cast to it rounds.
+		word, zone, _ := strings.Cut(standard(warehouses.Type{Kind: t.Kind}), " ")
+		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, max(t.Scale, 6), zone))
+	case warehouses.Array:
+		return warehouses.Template("ARRAY($1)").Of(dialect.TypeName(*t.Element))
+	case warehouses.Map:
+		return warehouses.Template("MAP($1, $2)").Of(dialect.TypeName(*t.Key), dialect.TypeName(*t.Element))
+	case warehouses.Struct:
+		fields := make([]string, len(t.Fields))
+		for i, field := range t.Fields {
+			if fields[i] = warehouses.Template("$1 $2").Of(dialect.Name(field.Name), dialect.TypeName(field.Type)); fields[i] == "" {
+				return ""
+			}
+		}
+		return "ROW(" + strings.Join(fields, ", ") + ")"
+	default:
+		return standard(t)
+	}
+}
+
+// field goes by position, since Trino cannot tell names apart by their case.
+func field(row warehouses.Expr, at int) warehouses.Expr {
+	return warehouses.Expr{SQL: fmt.Sprintf("(%s)[%d]", row.SQL, at+1), Type: row.Type.Fields[at].Type}
+}
+
+// concat keeps a wide row under the 64 KB of a compiled method: each lambda is
+// compiled to a method of its own.
+func concat(texts ...string) string {
+	const perMethod = 20
+	if len(texts) <= perMethod {
+		return callConcat(texts)
+	}
+	var groups []string
+	for group := range slices.Chunk(texts, perMethod) {
+		groups = append(groups, "transform(ARRAY[0], parity_unused -> "+callConcat(group)+")[1]")
+	}
+	return callConcat(groups)
+}
+
+// callConcat keeps to the 2 to 127 arguments that the function takes.
+func callConcat(texts []string) string {
+	const most = 127
+	if len(texts) > most {
+		texts = []string{callConcat(texts[:most]), callConcat(texts[most:])}
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return "concat(" + strings.Join(texts, ", ") + ")"
+}
+
+// wellFormed guards a text on its way into JSON, where all the bytes that are
+// not UTF-8 would become the same character. Text files can hold such bytes.
+const wellFormed warehouses.Template = "IF(from_utf8(to_utf8($1)) <> $1," +
+	" fail('a text is not valid UTF-8; compare it as bytes, computed with to_utf8'), $1)"
+
+// fetch sends as text what the driver would cut or could not parse.
+func fetch(e warehouses.Expr) string {
+	switch e.Type.Kind {
+	case warehouses.Boolean, warehouses.Integer, warehouses.Decimal, warehouses.Binary:
+		return e.SQL
+	case warehouses.Float:
+		return "CAST(" + e.SQL + " AS DOUBLE)"
+	case warehouses.Text:
+		return wellFormed.Of(dialect.Print(e))
+	default:
+		return dialect.Print(e)
+	}
+}
+
+func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) string {
+	// withFraction prints every digit that a time can have, so there is always a point.
+	withFraction := func(sql string, kind warehouses.Kind) string {
+		finest := dialect.Cast(sql, warehouses.Type{Kind: kind, Scale: maxTimeScale})
+		return warehouses.TrimFraction.Of(dialect.Cast(finest, warehouses.TextType))
+	}
+	switch t := e.Type; t.Kind {
+	case warehouses.Float:
+		// Adding zero turns -0 into 0, and to_ieee754_64 gives every NaN the same bits.
+		return "CAST(from_big_endian_64(to_ieee754_64(CAST(" + e.SQL + " AS DOUBLE) + 0E0)) AS VARCHAR)"
+	case warehouses.Binary:
+		return `('\x' || lower(to_hex(` + e.SQL + ")))"
+	case warehouses.Time, warehouses.Timestamp:
+		return withFraction(e.SQL, t.Kind)
+	case warehouses.TimestampTZ:
+		return withFraction("at_timezone("+e.SQL+", 'UTC')", warehouses.Timestamp)
+	case warehouses.JSON:
+		return "json_format(" + e.SQL + ")"
+	case warehouses.Array, warehouses.Map, warehouses.Struct:
+		return "json_format(" + asJSON(e, 0) + ")"
+	case warehouses.Date, warehouses.Other:
+		if t.Name == "variant" || strings.Contains(t.Name, "row(") {
+			return "json_format(CAST(" + e.SQL + " AS JSON))"
+		}
+		return dialect.Cast(e.SQL, warehouses.TextType)
+	default:
+		return standard(e)
+	}
+}
+
+// asJSON makes a JSON value, with text for the leaves that Trino cannot cast to JSON whole.
+func asJSON(e warehouses.Expr, depth int) string {
+	t, sql := e.Type, e.SQL
+	key, item := fmt.Sprintf("key%d", depth), fmt.Sprintf("item%d", depth)
+	element := func() string { return asJSON(warehouses.Expr{SQL: item, Type: *t.Element}, depth+1) }
+	switch t.Kind {
+	case warehouses.Boolean, warehouses.Integer, warehouses.Float:
+	case warehouses.Array:
+		sql = fmt.Sprintf("transform(%s, %s -> %s)", sql, item, element())
+	case warehouses.Map:
+		name := fetch(warehouses.Expr{SQL: key, Type: *t.Key})
+		if t.Key.Kind == warehouses.Binary {
+			name = dialect.Print(warehouses.Expr{SQL: key, Type: *t.Key})
+		}
+		sql = fmt.Sprintf("transform_values(transform_keys(%[1]s, (%[2]s, %[3]s) -> %[4]s), (%[2]s, %[3]s) -> %[5]s)", sql, key, item, name, element())
+	case warehouses.Struct:
+		values, names := make([]string, len(t.Fields)), make([]string, len(t.Fields))
+		for i := range t.Fields {
+			values[i], names[i] = asJSON(field(e, i), depth+1), dialect.Name(t.Fields[i].Name)+" JSON"
+		}
+		sql = fmt.Sprintf("IF(%s IS NOT NULL, CAST(ROW(%s) AS ROW(%s)))", sql, strings.Join(values, ", "), strings.Join(names, ", "))
+	case warehouses.Text:
+		sql = fetch(e)
+	default:
+		sql = dialect.Print(e)
+	}
+	return "CAST(" + sql + " AS JSON)"
+}

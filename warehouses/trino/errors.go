@@ -1,0 +1,87 @@
+package trino
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/trinodb/trino-go-client/trino"
+
+	"github.com/parity/parity/warehouses"
+)
+
+// transientNames are the server's errors that say nothing about the statement.
+var transientNames = []string{
+	"SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "NO_NODES_AVAILABLE", "QUERY_QUEUE_FULL", "CLUSTER_OUT_OF_MEMORY",
+	"TOO_MANY_REQUESTS_FAILED", "PAGE_TRANSPORT_ERROR", "PAGE_TRANSPORT_TIMEOUT", "ABANDONED_QUERY",
+	"REMOTE_TASK_ERROR", "REMOTE_TASK_MISMATCH", "REMOTE_HOST_GONE",
+}
+
+// position points into our own SQL, which the user has not seen.
+var position = regexp.MustCompile(`^line \d+:\d+: `)
+
+// serverError is a statement's failure, in the server's words.
+type serverError struct{ name, message string }
+
+func (e serverError) Error() string { return e.message + " (" + e.name + ")" }
+
+func isNamed(err error, names ...string) bool {
+	failure, ok := errors.AsType[serverError](err)
+	return ok && slices.Contains(names, failure.name)
+}
+
+func transient(err error) error { return fmt.Errorf("%w: %w", warehouses.ErrTransient, err) }
+
+// explain turns the driver's error into one for users, and marks those that may pass.
+func explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[*trino.ErrTrino](err); ok {
+		err = serverError{failure.ErrorName, position.ReplaceAllString(failure.Message, "")}
+		if isNamed(err, transientNames...) {
+			return transient(err)
+		}
+		return err
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return explainNetwork(failure.Err) // the URL of a page is a key to it
+	}
+	if failure, ok := errors.AsType[*trino.ErrQueryFailed](err); ok {
+		return explainStatus(failure)
+	}
+	return err
+}
+
+func explainNetwork(err error) error {
+	if failure, ok := errors.AsType[unreachable](err); ok {
+		err = failure.cause
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return errors.New("the server does not speak TLS; add tls=false to the URL if it is meant not to")
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if _, refused := errors.AsType[refusal](err); refused || untrusted {
+		return err
+	}
+	return transient(err)
+}
+
+func explainStatus(failure *trino.ErrQueryFailed) error {
+	reason, _, _ := strings.Cut(fmt.Sprint(failure.Reason), "\n")
+	err := fmt.Errorf("the server answered %d %s: %.200s", failure.StatusCode, http.StatusText(failure.StatusCode), reason)
+	switch status := failure.StatusCode; {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Errorf("the sign-in was refused or has expired: %w", err)
+	// A coordinator that has restarted knows none of the earlier statements.
+	case status == http.StatusNotFound, status == http.StatusGone, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return transient(err)
+	}
+	return err
+}
