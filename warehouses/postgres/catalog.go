@@ -1,0 +1,70 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/pgwire"
+)
+
+// readable selects tables, partitioned tables, views, materialised views and foreign tables.
+const readable = ` FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+	WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')`
+
+func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
+	// The server's idea of letter case follows its locale, so it narrows the names only by their length.
+	candidates, err := s.conn.Strings(ctx, fmt.Sprintf(`SELECT current_database(), n.nspname, c.relname, c.oid, c.relkind`+readable+`
+		AND length(btrim(c.relname)) = length(btrim(%s)) AND (%t OR pg_table_is_visible(c.oid)) ORDER BY 2, 3`,
+		dialect.Text(name[len(name)-1].Text), len(name) > 1))
+	if err != nil {
+		return warehouses.Relation{}, err
+	}
+	found, err := pgwire.ResolveTable(name, candidates)
+	if err != nil {
+		return warehouses.Relation{}, err
+	}
+	schema, table, oid, kind := found[1], found[2], found[3], found[4]
+	relation := warehouses.Relation{From: dialect.Name(schema) + "." + dialect.Name(table)}
+	if kind != "v" && kind != "f" {
+		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, oid) }
+	}
+	if relation.Columns, err = s.Describe(ctx, "SELECT * FROM "+relation.From); err != nil {
+		return warehouses.Relation{}, err
+	}
+	// The columns of a primary key are NOT NULL too.
+	required, err := s.conn.Strings(ctx, `SELECT a.attname, array_position(k.conkey, a.attnum)
+		FROM pg_catalog.pg_attribute a LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = a.attrelid AND k.contype = 'p'
+		WHERE a.attrelid = `+oid+` AND a.attnum > 0 AND a.attnotnull ORDER BY 2`)
+	names := warehouses.ColumnNames(relation.Columns)
+	for _, row := range required {
+		if at := slices.Index(names, row[0]); at >= 0 {
+			relation.Columns[at].NotNull = true
+		}
+		if row[1] != "" {
+			relation.PrimaryKey = append(relation.PrimaryKey, row[0])
+		}
+	}
+	return relation, err
+}
+
+// size adds up a table and its partitions or heirs, with their long values and without indexes.
+func (s *session) size(ctx context.Context, oid string) (int64, error) {
+	total, err := s.conn.Strings(ctx, `WITH RECURSIVE family (member) AS (SELECT CAST(`+oid+` AS oid)
+			UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member)
+		SELECT COALESCE(SUM(pg_table_size(member)), 0) FROM family`)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(total[0][0], 10, 64)
+}
+
+// Tables leaves out partitions, whose rows their parent has, and what belongs to an extension or to Parity.
+func (s *session) Tables(ctx context.Context) ([]string, error) {
+	names, err := s.conn.Strings(ctx, `SELECT c.relname`+readable+`
+		AND n.nspname = current_schema() AND NOT c.relispartition AND c.relname !~ `+dialect.Text(stagedName.String())+`
+		AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e')) ORDER BY 1`)
+	return slices.Concat(names...), err
+}

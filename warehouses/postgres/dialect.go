@@ -1,0 +1,102 @@
+package postgres
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/parity/parity/warehouses"
+)
+
+// money is the one exact number that has to become a numeric before any use.
+const money = "money"
+
+var dialect *warehouses.Dialect
+
+func init() {
+	d := warehouses.Standard("postgres")
+	standard := *d
+	dialect = d
+	d.Syntax = warehouses.Syntax{EscapePrefix: true, DollarTags: true, NestedComments: true}
+	d.Snapshot = true
+	d.MaxColumns = 1600
+	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
+	d.Constant = func(text string, t warehouses.Type) string {
+		beforeYearOne := t.Kind.IsInstant() && (strings.HasPrefix(text, "-0") || strings.HasPrefix(text, "0000"))
+		if beforeYearOne || strings.Contains(text, "\x00") {
+			return ""
+		}
+		return standard.Constant(text, t)
+	}
+	d.Fetch = fetch
+	d.Print = canonicalText
+	d.Exact = exact
+	d.Sum = func(e warehouses.Expr) string {
+		// A sum of bigints is a numeric; one of narrower integers would wrap.
+		if e.Type.Kind == warehouses.Integer && e.Type.Bits > 0 && e.Type.Bits <= 64 {
+			return "SUM(CAST(" + e.SQL + " AS BIGINT))"
+		}
+		return "SUM(CAST(" + e.SQL + " AS NUMERIC))"
+	}
+	d.Digest = "CAST(CAST('x' || substr(md5(convert_to($1, 'UTF8')), 18) AS BIT(60)) AS BIGINT)"
+	d.NativeHash = nativeHash
+	d.Mod = "($1 % $2)"
+	d.Length = "length(CAST($1 AS TEXT))"
+	d.Cardinality = "COALESCE(array_length($1, 1), cardinality($1))" // the outer dimension, which an empty array lacks
+	d.Lower = `(lower(CAST($1 AS TEXT) COLLATE "default") COLLATE "C")`
+	d.Trim = "btrim(CAST($1 AS TEXT), ' ')"
+	d.Round = "round(CAST($1 AS NUMERIC), $2)"
+	d.InZone = "timezone(':' || $2, CAST($1 AS TIMESTAMP))" // without the colon, CET is an abbreviation with no summer time
+}
+
+func typeName(t warehouses.Type, standard func(warehouses.Type) string) string {
+	const maxPrecision = 1000
+	switch {
+	case t.Kind.IsExact() && t.Precision > 38 && t.Precision <= maxPrecision:
+		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
+	case t.Kind.IsExact() && standard(t) == "":
+		return "NUMERIC"
+	case t.Kind == warehouses.Text && !t.Padded:
+		return "TEXT"
+	case t.Kind == warehouses.Text && t.Length == 0:
+		return "BPCHAR"
+	case t.Kind == warehouses.Binary:
+		return "BYTEA"
+	case t.Kind == warehouses.JSON:
+		return "JSON"
+	case t.Kind == warehouses.Array:
+		return warehouses.Template("$1[]").Of(typeName(*t.Element, standard))
+	}
+	return standard(t)
+}
+
+func exact(e warehouses.Expr) string {
+	switch t := e.Type; {
+	case t.Name == money:
+		return "CAST(" + e.SQL + " AS NUMERIC)"
+	case t.Kind == warehouses.Text, t.Kind == warehouses.Other:
+		return canonicalText(e)
+	case t.Kind == warehouses.JSON, t.Kind.IsNested():
+		return ""
+	}
+	return e.SQL
+}
+
+func fetch(e warehouses.Expr) string {
+	switch t := e.Type; {
+	case t.Kind == warehouses.Text, t.Kind == warehouses.JSON, t.Kind == warehouses.Other:
+		return asText(e.SQL)
+	case t.Kind.IsNested():
+		return canonicalText(e)
+	}
+	return exact(e)
+}
+
+// nativeHash hashes the row's binary form, which frames each value, marks NULLs
+// and has text in UTF-8.
+func nativeHash(values []warehouses.Expr) string {
+	arguments := make([]string, len(values))
+	for i, e := range values {
+		arguments[i] = fetch(e)
+	}
+	return "(hash_array_extended(ARRAY[record_send(ROW(" + strings.Join(arguments, ", ") + "))], 0) & 9223372036854775807)"
+}
