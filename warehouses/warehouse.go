@@ -51,6 +51,9 @@ type Relation struct {
 	From       string // a quoted name or a parenthesised query, with no alias
 	Columns    []Column
 	PrimaryKey []string
+	// Notes tell the user what was left out of the files behind the relation,
+	// such as a title or empty rows. They quote no cell.
+	Notes []string
 	// Unchanged, if set, fails once the files behind the relation have changed.
 	Unchanged func() error
 	// Size, if set, measures the stored bytes.
@@ -107,12 +110,16 @@ type FileReader interface {
 type FileFormat struct {
 	Separator string   // empty: found from the file
 	Columns   []string // set: the file has no header
+	// KeepEmptyRows makes a line of bare separators a row of NULLs in a single
+	// file, as it always is among several.
+	KeepEmptyRows bool
 }
 
 // Workspace is a session of the embedded engine, where fetched rows meet.
 // Tables that it creates are visible to all workspaces until it closes.
 type Workspace interface {
 	Session
+	Dialect() *Dialect
 	// Keep stores the result of a query and returns the table's name.
 	Keep(ctx context.Context, query string) (string, error)
 	// Load stores a stream and returns something to select it from.

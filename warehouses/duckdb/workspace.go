@@ -45,6 +45,11 @@ func (e *Engine) workspace(ctx context.Context, purpose warehouses.Purpose, cata
 // quotedStatement is the excerpt of our own SQL that ends DuckDB's messages.
 var quotedStatement = regexp.MustCompile(`(?s)\s*\nLINE \d+:.*`)
 
+// csvFault finds the line, the cause and the file in the CSV reader's message.
+// The rest quotes the row, which may hold masked values, and advises options
+// that drop rows.
+var csvFault = regexp.MustCompile(`(?s)CSV Error on Line: (\d+)\n.*\n((?:Expected Number|Value with unterminated|Invalid unicode|Maximum line size)[^\n]*).*\n  file = ([^\n]*)`)
+
 func explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
@@ -52,8 +57,13 @@ func explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if fault := csvFault.FindStringSubmatch(err.Error()); fault != nil {
+		return fmt.Errorf("%s, line %s: %s", fault[3], fault[1], fault[2])
+	}
 	return errors.New(quotedStatement.ReplaceAllString(err.Error(), ""))
 }
+
+func (w *workspace) Dialect() *warehouses.Dialect { return dialect }
 
 func (w *workspace) exec(ctx context.Context, statement string) error {
 	_, err := w.conn.ExecContext(ctx, statement)
