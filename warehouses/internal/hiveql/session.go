@@ -97,8 +97,14 @@ var (
 	appendix = regexp.MustCompile(`(?s)(?:\n\tat |;\n|\n+== SQL).*`)
 )
 
+// ErrForgotten is what a server reports of a session that it lost, as in a restart.
+var ErrForgotten = fmt.Errorf("%w: the server no longer knows the session", warehouses.ErrTransient)
+
 // Failure makes an error of a server's message, less what only its developers would read.
 func Failure(message string) error {
+	if strings.Contains(message, "Invalid SessionHandle") || strings.Contains(message, "Invalid OperationHandle") {
+		return ErrForgotten
+	}
 	message = appendix.ReplaceAllString(preamble.ReplaceAllString(message, ""), "")
 	return fmt.Errorf("%.1000s", strings.TrimSpace(message))
 }

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"time"
 
 	"github.com/beltran/gohive/hiveserver"
 
-	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
 )
 
@@ -73,9 +71,6 @@ func (s *Session) open(ctx context.Context) (err error) {
 
 type reply interface{ GetStatus() *hiveserver.TStatus }
 
-// forgotten matches what a server says of a session that it lost in a restart.
-var forgotten = regexp.MustCompile(`Invalid (Session|Operation)Handle`)
-
 // call makes one call, and abandons the session if the transport fails.
 func call[Request any, Response reply](ctx context.Context, s *Session,
 	method func(*link, context.Context, Request) (Response, error), request Request,
@@ -89,14 +84,17 @@ func call[Request any, Response reply](ctx context.Context, s *Session,
 		s.abandon()
 		return response, s.server.lost(ctx, err)
 	}
-	switch status := response.GetStatus(); {
-	case status.StatusCode == hiveserver.TStatusCode_INVALID_HANDLE_STATUS, forgotten.MatchString(status.GetErrorMessage()):
-		s.abandon()
-		return response, fmt.Errorf("%w: the server no longer knows the session", warehouses.ErrTransient)
-	case status.StatusCode == hiveserver.TStatusCode_ERROR_STATUS:
-		return response, hiveql.Failure(status.GetErrorMessage())
+	switch status := response.GetStatus(); status.StatusCode {
+	case hiveserver.TStatusCode_INVALID_HANDLE_STATUS:
+		err = hiveql.ErrForgotten
+	case hiveserver.TStatusCode_ERROR_STATUS:
+		err = hiveql.Failure(status.GetErrorMessage())
+	default:
 	}
-	return response, nil
+	if errors.Is(err, hiveql.ErrForgotten) {
+		s.abandon()
+	}
+	return response, err
 }
 
 // abandon cuts the link, then stops the session's work through a new one.

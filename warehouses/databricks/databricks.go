@@ -1,0 +1,59 @@
+// Package databricks serves databricks://, a SQL warehouse or a cluster, through the official driver.
+package databricks
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/databricks/databricks-sql-go/logger"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/hiveql"
+	"github.com/parity/parity/warehouses/internal/sparksql"
+)
+
+func init() {
+	warehouses.Register(warehouses.Engine{Schemes: []string{"databricks"}, Open: open})
+	// The driver would print, amid the report, each error that it also returns.
+	if os.Getenv("DATABRICKS_LOG_LEVEL") == "" {
+		_ = logger.SetLogLevel("disabled")
+	}
+}
+
+var dialect = sparksql.Dialect("databricks")
+
+type warehouse struct{ settings *settings }
+
+func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, error) {
+	settings, err := readSettings(config)
+	return warehouse{settings}, err
+}
+
+func (warehouse) Dialect() *warehouses.Dialect { return dialect }
+func (warehouse) Close() error                 { return nil }
+
+func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
+	c := &connection{settings: w.settings}
+	if err := c.open(ctx); err != nil {
+		return nil, err
+	}
+	return session{hiveql.Session{Connection: c, Catalog: sparksql.Catalog{Connection: c}, Syntax: dialect.Syntax, Label: purpose.Label}}, nil
+}
+
+// session adds Delta's time travel.
+type session struct{ hiveql.Session }
+
+func (s session) Now(ctx context.Context) (time.Time, error) {
+	text, err := hiveql.ReadValue(ctx, s.Connection, "SELECT unix_micros(current_timestamp())")
+	if err != nil {
+		return time.Time{}, err
+	}
+	microseconds, err := strconv.ParseInt(text, 10, 64)
+	return time.UnixMicro(microseconds).UTC(), err
+}
+
+func (session) AsOf(from string, at time.Time) string {
+	return from + " TIMESTAMP AS OF " + dialect.Text(at.UTC().Format("2006-01-02 15:04:05.999999"))
+}

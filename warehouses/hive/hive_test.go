@@ -1,0 +1,82 @@
+package hive
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
+)
+
+func newDatabase(t *testing.T) hs2test.Database { return hs2test.NewDatabase(t, "hive", nil) }
+
+func TestCountsAndSizesIgnoreStaleStatistics(t *testing.T) {
+	database, dir := newDatabase(t), t.TempDir()
+	if !strings.Contains(database.Config.URL, "127.0.0.1") {
+		t.Skip("the server must share this machine's files")
+	}
+	database.MustExec(t, "CREATE TABLE late (n INT) LOCATION "+dialect.Text(dir), "INSERT OVERWRITE TABLE late SELECT 1")
+	if err := os.WriteFile(filepath.Join(dir, "arrived_later"), []byte("2\n3\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	outsider, err := database.Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer outsider.Close()
+	if stale, err := warehouses.ReadStrings(outsider.Query(t.Context(), "SELECT count(*) FROM late")); err != nil || stale[0][0] != "1" {
+		t.Fatalf("the server's own count is not stale: %v, %v", stale, err)
+	}
+	session := hs2test.MustBegin(t, database.Config)
+	hs2test.Expect(t, session, "SELECT count(*) FROM late", "3")
+	table, err := session.Table(t.Context(), warehouses.Name{{Text: database.Name}, {Text: "LATE"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if bytes, err := table.Size(t.Context()); err != nil || bytes != 6 {
+		t.Errorf("got %d bytes, %v", bytes, err)
+	}
+}
+
+func TestVariablesAreNotSubstituted(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	const variable = "${hiveconf:hive.cbo.enable}"
+	hs2test.Expect(t, session, "SELECT "+dialect.Text(variable), variable)
+	if rows, err := warehouses.ReadStrings(session.Query(t.Context(), "SELECT '"+variable+"'")); err == nil {
+		t.Errorf("got %v", rows)
+	}
+}
+
+func TestNestedValues(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	const query = `SELECT map(1, array(CAST('NaN' AS DOUBLE), NULL)) AS m, named_struct('note', '{1:NaN}"', 'price', 1.5BD) AS s, CAST('a' AS CHAR(3)) AS c`
+	columns, err := session.Describe(t.Context(), query)
+	const want = `map(integer(32 bits), float(64 bits)[]); struct("note" text, "price" decimal(2,1)); char(3)`
+	if got := hs2test.Types(columns); err != nil || got != want {
+		t.Errorf("got %s, %v\nwant %s", got, err, want)
+	}
+	hs2test.Expect(t, session, query, `{"1":["NaN",null]}|{"note":"{1:NaN}\"","price":1.5}|a  `)
+}
+
+func TestMendJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		`{-1.5E7:-Infinity,true:{"a:":"NaN"}}`: `{"-1.5E7":"-Infinity","true":{"a:":"NaN"}}`,
+		`{null:1}`:                             "",
+		`{[1]:1}`:                              "",
+	} {
+		if got, err := mendJSON(text); got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %s, %v", text, got, err)
+		}
+	}
+}
+
+func TestAPartialSumThatOverflowsIsNotLeftOut(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	wide := warehouses.Type{Kind: warehouses.Decimal, Precision: 38}
+	nines, one := dialect.Constant(strings.Repeat("9", 38), wide), dialect.Constant("1", wide)
+	sum := "SELECT " + dialect.Sum(warehouses.Expr{SQL: "n", Type: wide})
+	hs2test.Expect(t, session, sum+" FROM (SELECT explode(array("+nines+", "+nines+")) AS n UNION ALL SELECT "+one+" AS n) r", "")
+	hs2test.Expect(t, session, sum+" FROM (SELECT explode(array("+one+", "+one+")) AS n) r", "2")
+}

@@ -1,0 +1,112 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
+)
+
+const slow = "SELECT max(xxhash64(id)) FROM range(0, 1000000000000000, 1, 64)"
+
+func newDatabase(t *testing.T) hs2test.Database {
+	return hs2test.NewDatabase(t, "spark", hs2test.SparkSettings)
+}
+
+func TestTypes(t *testing.T) {
+	database := newDatabase(t)
+	fields := make([]string, 30) // more than DESCRIBE prints
+	for i := range fields {
+		fields[i] = fmt.Sprintf("f%d: INT", i)
+	}
+	database.MustExec(t, "CREATE TABLE kinds (c CHAR(3), n TIMESTAMP_NTZ, z TIMESTAMP, m MAP<DATE, ARRAY<FLOAT>>, wide STRUCT<"+
+		strings.Join(fields, ", ")+">, p DECIMAL(9,2)) PARTITIONED BY (p)")
+	session := hs2test.MustBegin(t, database.Config)
+	table, tableErr := session.Table(t.Context(), warehouses.Name{{Text: "KINDS"}})
+	described, err := session.Describe(t.Context(), "SELECT * FROM kinds -- all of it")
+	if err := errors.Join(tableErr, err); err != nil {
+		t.Fatal(err)
+	}
+	for _, columns := range [][]warehouses.Column{table.Columns, described} {
+		got := hs2test.Types(columns)
+		if !strings.HasPrefix(got, `char(3); timestamp(6); timestamptz(6); map(date, float(32 bits)[]); struct("f0" `) ||
+			!strings.HasSuffix(got, `"f29" integer(32 bits)); decimal(9,2)`) {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+// fetched gives the query that reads an expression as Parity would.
+func fetched(t *testing.T, session warehouses.Session, expression string) string {
+	t.Helper()
+	query := "SELECT " + expression + " AS v"
+	columns, err := session.Describe(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return "SELECT " + dialect.Fetch(warehouses.Expr{SQL: "r.v", Type: columns[0].Type}) + " FROM (" + query + ") r"
+}
+
+func TestNestedValuesArriveAsJSON(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	for expression, want := range map[string]string{
+		`array('a"b', NULL, 'null')`:                         `["a\"b",null,"null"]`,
+		`named_struct('a b', CAST(NULL AS INT), 'c', 1.50)`:  `{"a b":null,"c":"1.5"}`,
+		`named_struct('a,b', CAST(NULL AS INT))`:             `{"a,b":null}`,
+		`array(TIMESTAMP '2024-03-01 10:00:00.000001')`:      `["2024-03-01 10:00:00.000001"]`,
+		`map(DATE '2024-03-01', array(X'00FF', NULL))`:       `{"2024-03-01":["\\x00ff",null]}`,
+		`map(array(1), CAST('NaN' AS DOUBLE))`:               `{"[1]":"NaN"}`,
+		`array(named_struct('x', CAST(NULL AS DATE)), NULL)`: `[{"x":null},null]`,
+	} {
+		hs2test.Expect(t, session, fetched(t, session, expression), want)
+	}
+}
+
+func TestSpark4Types(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	if version, _ := warehouses.ReadStrings(session.Query(t.Context(), "SELECT version()")); len(version) == 1 && version[0][0] < "4" {
+		t.Skip("variants and collations came with Spark 4")
+	}
+	hs2test.Expect(t, session, fetched(t, session, `parse_json('{"a": [1.25, null]}')`), `{"a":[1.25,null]}`)
+	word := warehouses.Expr{SQL: "w", Type: warehouses.TextType}
+	hs2test.Expect(t, session, "SELECT count(DISTINCT w), count(DISTINCT "+dialect.Exact(word)+"), count(DISTINCT "+
+		dialect.NativeHash([]warehouses.Expr{word})+") FROM (SELECT explode(array('a', 'A')) AS v) r, LATERAL (SELECT v COLLATE UTF8_LCASE AS w)", "1|2|2")
+}
+
+func TestADamagedFileIsAnErrorNotFewerRows(t *testing.T) {
+	serverAddress(t)
+	database, dir := newDatabase(t), t.TempDir()
+	database.MustExec(t, "CREATE TABLE numbers USING parquet LOCATION "+dialect.Text(dir)+" AS SELECT id FROM range(10)")
+	if err := os.WriteFile(filepath.Join(dir, "torn.parquet"), []byte("PAR1"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	session := hs2test.MustBegin(t, database.Config)
+	if rows, err := warehouses.ReadStrings(session.Query(t.Context(), "SELECT sum(id) FROM numbers")); err == nil {
+		t.Errorf("got %v", rows)
+	}
+}
+
+func TestAnErrorBetweenPagesIsKept(t *testing.T) {
+	config := newDatabase(t).Config
+	config.URL += "?spark.sql.thriftServer.incrementalCollect=true"
+	rows, err := warehouses.ReadStrings(hs2test.MustBegin(t, config).Query(t.Context(),
+		"SELECT if(id < 900, id, raise_error('the last part failed')) FROM range(0, 1000, 1, 2)"))
+	if len(rows) == 0 || err == nil || !strings.Contains(err.Error(), "the last part failed") {
+		t.Errorf("got %d rows, %v", len(rows), err)
+	}
+}
+
+func TestTheServerEnforcesTheTimeout(t *testing.T) {
+	config := newDatabase(t).Config
+	config.Timeout = 3 * time.Second
+	if _, err := hs2test.MustBegin(t, config).Query(t.Context(), slow); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
