@@ -10,6 +10,9 @@ import (
 // money is the one exact number that has to become a numeric before any use.
 const money = "money"
 
+// asUTF8 gives the bytes of a text in the client's encoding, whatever the database's.
+const asUTF8 warehouses.Template = "textsend(CAST($1 AS TEXT))"
+
 var dialect *warehouses.Dialect
 
 func init() {
@@ -37,7 +40,7 @@ func init() {
 		}
 		return "SUM(CAST(" + e.SQL + " AS NUMERIC))"
 	}
-	d.Digest = "CAST(CAST('x' || substr(md5(convert_to($1, 'UTF8')), 18) AS BIT(60)) AS BIGINT)"
+	d.Digest = "CAST(CAST('x' || substr(md5(" + asUTF8 + "), 18) AS BIT(60)) AS BIGINT)"
 	d.NativeHash = nativeHash
 	d.Mod = "($1 % $2)"
 	d.Length = "length(CAST($1 AS TEXT))"
@@ -89,14 +92,4 @@ func fetch(e warehouses.Expr) string {
 		return canonicalText(e)
 	}
 	return exact(e)
-}
-
-// nativeHash hashes the row's binary form, which frames each value, marks NULLs
-// and has text in UTF-8.
-func nativeHash(values []warehouses.Expr) string {
-	arguments := make([]string, len(values))
-	for i, e := range values {
-		arguments[i] = fetch(e)
-	}
-	return "(hash_array_extended(ARRAY[record_send(ROW(" + strings.Join(arguments, ", ") + "))], 0) & 9223372036854775807)"
 }

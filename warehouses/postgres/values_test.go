@@ -127,11 +127,13 @@ func TestZoneThatIsAlsoAnAbbreviationKeepsSummerTime(t *testing.T) {
 func TestNativeHashHasNoBlindSpot(t *testing.T) {
 	session, d := newServer(t, ownTypes).begin(), dialect(t)
 	for name, values := range map[string]string{
-		"numeric":     `NULL, 0, 1, -1, 10000, 0.0001, 'NaN', 'Infinity', '-Infinity'`,
-		"bigint":      `NULL, 0, -1, 4294967297, 4294967296, 1`,
-		"float8":      `NULL, 0, 'NaN', 1, -1, 5e-324`,
+		"numeric":     `NULL, 0, 1, (-1), 10000, 0.0001, 'NaN', 'Infinity', '-Infinity'`,
+		"price":       `NULL, 0, 1, (-1), 10000, 0.01, 100, 'NaN'`,
+		"money":       `NULL, 0, 1, (-1)`,
+		"bigint":      `NULL, 0, (-1), 4294967297, 4294967296, 1`,
+		"float8":      `NULL, 0, 'NaN', 1, (-1), 5e-324`,
 		"timestamp":   `NULL, '2000-01-01', '2000-01-01 01:11:34.967297', 'infinity'`,
-		"date":        `NULL, '2000-01-01', '1999-12-31', 'infinity'`,
+		"date":        `NULL, '2000-01-01', '1999-12-31', 'infinity', '-infinity'`,
 		"text":        `NULL, '', ' ', 'a', 'a ', 'aa'`,
 		"boolean":     `NULL, true, false`,
 		"bytea":       `NULL, '', '\x00', '\x0000'`,
@@ -162,4 +164,16 @@ func TestHashesDoNotDependOnTheDatabaseEncoding(t *testing.T) {
 	if garbled, right := hashes(latin, "Ã©"), hashes(unicode, "é"); garbled[0] == right[0] || garbled[1] == right[1] {
 		t.Errorf("garbled text hashes to %v, and the right text to %v", garbled, right)
 	}
+}
+
+func TestWidestRowIsHashed(t *testing.T) {
+	session, d := newServer(t, "").begin(), dialect(t)
+	var values []warehouses.Expr
+	var parts []string
+	for range d.MaxColumns {
+		v := warehouses.Expr{SQL: "v", Type: warehouses.Int64Type}
+		values, parts = append(values, v), append(parts, d.Print(v), "'|'")
+	}
+	got := read(t, session, "SELECT COUNT(DISTINCT "+d.NativeHash(values)+"), COUNT(DISTINCT "+d.Digest.Of(d.Concat(parts...))+") FROM generate_series(1, 9) v")
+	wantEqual(t, got, [][]string{{"9", "9"}})
 }
