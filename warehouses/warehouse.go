@@ -122,6 +122,8 @@ type Workspace interface {
 	Dialect() *Dialect
 	// Keep stores the result of a query and returns the table's name.
 	Keep(ctx context.Context, query string) (string, error)
+	// View lets this workspace's later queries select from a query by name.
+	View(ctx context.Context, name, query string) error
 	// Load stores a stream and returns something to select it from.
 	Load(ctx context.Context, rows array.RecordReader) (string, error)
 	// Define makes a Go function of two texts callable from SQL. It may

@@ -124,6 +124,10 @@ func (w *workspace) Keep(ctx context.Context, query string) (string, error) {
 	return table, w.exec(ctx, "CREATE TABLE "+table+" AS "+query)
 }
 
+func (w *workspace) View(ctx context.Context, name, query string) error {
+	return w.exec(ctx, "CREATE TEMPORARY VIEW "+dialect.Name(name)+" AS "+query)
+}
+
 func (w *workspace) Load(_ context.Context, rows array.RecordReader) (string, error) {
 	path := w.nextPath(".parquet")
 	return "read_parquet(" + dialect.Text(path) + ", hive_partitioning = false)", warehouses.WriteParquet(path, rows)
