@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -56,8 +55,7 @@ func (f folder) Begin(ctx context.Context, purpose warehouses.Purpose) (warehous
 
 type session struct {
 	warehouses.Workspace
-	dir   string
-	views []string
+	dir string
 }
 
 func (s *session) Files(ctx context.Context, location string, format warehouses.FileFormat) (warehouses.Relation, error) {
@@ -76,42 +74,8 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	return s.Files(ctx, path, warehouses.FileFormat{})
 }
 
-var unknownTable = regexp.MustCompile(`Table with name "?(.+?)"? does not exist!`)
-
-// Describe opens the tables that the query names, for it and for later queries.
 func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	for {
-		columns, err := s.Workspace.Describe(ctx, query)
-		if err == nil {
-			return columns, nil
-		}
-		name := unknownTable.FindStringSubmatch(err.Error())
-		if name == nil || slices.Contains(s.views, name[1]) {
-			return nil, err
-		}
-		if err := s.view(ctx, name[1]); err != nil {
-			return nil, fmt.Errorf("the table %q: %w", name[1], err)
-		}
-	}
-}
-
-func (s *session) view(ctx context.Context, name string) error {
-	table, err := s.Table(ctx, warehouses.Name{{Text: name}})
-	if err == nil {
-		table, err = fixtures.Settle(ctx, s.Workspace, table, nil, warehouses.Spelling{})
-	}
-	if err != nil {
-		return err
-	}
-	columns := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
-		// A column that the engine would round is its text.
-		if columns[i] = s.Dialect().Name(column.Name); column.Written != nil && !column.Written.Lossless {
-			columns[i] = column.Written.Column + " AS " + columns[i]
-		}
-	}
-	s.views = append(s.views, name)
-	return s.View(ctx, name, "SELECT "+strings.Join(columns, ", ")+" FROM "+table.From)
+	return fixtures.Describe(ctx, s.Workspace, s.Table, query)
 }
 
 func find(dir string, name warehouses.Name) (string, error) {
