@@ -1,0 +1,168 @@
+package amazon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parity/parity/warehouses"
+)
+
+const parallelRequests = 16
+
+// partSize is how much of an object one request asks for. Tests shorten it.
+var partSize int64 = 16 << 20
+
+// Copy is an object and the new file that is to hold it.
+type Copy struct {
+	Object
+	Path string
+}
+
+// Download copies objects, large ones in parallel parts. It fails unless each
+// file ends up with every byte of the very version that was listed.
+func (s *Store) Download(ctx context.Context, copies []Copy) error {
+	for _, wanted := range copies {
+		if err := createEmpty(wanted.Path); err != nil {
+			return fmt.Errorf("copying %s: %w", wanted.Location, err)
+		}
+	}
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRequests)
+	for _, wanted := range copies {
+		for start := int64(0); start < wanted.Size && running.Err() == nil; start += partSize {
+			group.Go(func() error { return s.downloadPart(running, wanted, start, min(start+partSize, wanted.Size)) })
+		}
+	}
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+func createEmpty(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// downloadPart asks again for the rest of a body that breaks off, which the SDK does not.
+func (s *Store) downloadPart(ctx context.Context, wanted Copy, start, end int64) error {
+	for attempt := 1; ; attempt++ {
+		body, err := s.openRange(ctx, wanted.Object, start, end)
+		if err != nil {
+			return err
+		}
+		written, err := writeAt(wanted.Path, body, start, end)
+		body.Close()
+		if _, local := errors.AsType[*fs.PathError](err); local {
+			return fmt.Errorf("copying %s: %w", wanted.Location, err)
+		}
+		if start += written; start == end {
+			return nil
+		}
+		if attempt == attempts {
+			return fmt.Errorf("%s was cut short at byte %d of %d: %w: %w", wanted.Location, start, wanted.Size, warehouses.ErrTransient, err)
+		}
+		delay, _ := backoff().BackoffDelay(attempt, err)
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (s *Store) openRange(ctx context.Context, object Object, start, end int64) (io.ReadCloser, error) {
+	reply, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &object.Bucket, Key: &object.Key,
+		IfMatch: &object.ETag, Range: new(fmt.Sprintf("bytes=%d-%d", start, end-1))}, s.regionOf(object.Bucket))
+	switch {
+	case HasCode(err, "NoSuchKey"):
+		return nil, changed(object, "vanished")
+	case HasCode(err, "PreconditionFailed", "InvalidRange"):
+		return nil, changed(object, "was replaced")
+	case err != nil:
+		return nil, Explain(ctx, "reading "+object.String(), err)
+	}
+	// Not every server that speaks S3 heeds the condition and the range.
+	whole := reply.ContentRange == nil && end-start == object.Size && aws.ToInt64(reply.ContentLength) == object.Size
+	switch {
+	case aws.ToString(reply.ETag) != object.ETag:
+		err = changed(object, "was replaced")
+	case !whole && aws.ToString(reply.ContentRange) != fmt.Sprintf("bytes %d-%d/%d", start, end-1, object.Size):
+		err = fmt.Errorf("reading %s: the server sent other bytes than were asked for", object.Location)
+	default:
+		return reply.Body, nil
+	}
+	reply.Body.Close()
+	return nil, err
+}
+
+func writeAt(path string, body io.Reader, start, end int64) (int64, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return 0, err
+	}
+	written, err := io.CopyN(io.NewOffsetWriter(file, start), body, end-start)
+	return written, errors.Join(err, file.Close())
+}
+
+func changed(object Object, how string) error {
+	return fmt.Errorf("%s %s during the run", object.Location, how)
+}
+
+// Track makes a relation of copies answer for the objects: its size is theirs,
+// and it has changed once list gives other objects than it did.
+func Track(ctx context.Context, relation *warehouses.Relation, objects []Object, list func(context.Context) ([]Object, error)) {
+	relation.Size = func(context.Context) (bytes int64, _ error) {
+		for _, object := range objects {
+			bytes += object.Size
+		}
+		return bytes, nil
+	}
+	relation.Unchanged = func() error {
+		now, err := list(ctx)
+		if err != nil {
+			return err
+		}
+		return firstChange(objects, now)
+	}
+}
+
+func firstChange(before, after []Object) error {
+	byLocation := func(objects []Object) map[Location]Object {
+		index := make(map[Location]Object, len(objects))
+		for _, object := range objects {
+			index[object.Location] = object
+		}
+		return index
+	}
+	was, is := byLocation(before), byLocation(after)
+	for _, object := range before {
+		if now, found := is[object.Location]; !found {
+			return changed(object, "vanished")
+		} else if now != object {
+			return changed(object, "was replaced")
+		}
+	}
+	for _, object := range after {
+		if _, found := was[object.Location]; !found {
+			return changed(object, "appeared")
+		}
+	}
+	return nil
+}
