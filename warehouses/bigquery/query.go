@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/googleapis/gax-go/v2"
+	"github.com/shopspring/decimal"
 	api "google.golang.org/api/bigquery/v2"
 
 	"github.com/parity/parity/warehouses"
@@ -114,27 +117,24 @@ func endOf(read, total uint64) error {
 	return marked(miscount(read, total))
 }
 
-// pageSchema leaves as text the types that REST already spells as [warehouses.Session] asks.
+// pageTypes are those of the Storage Read API. Other values stay the text that REST sends.
+var pageTypes = map[string]arrow.DataType{
+	"BOOL": arrow.FixedWidthTypes.Boolean, "INT64": arrow.PrimitiveTypes.Int64, "FLOAT64": arrow.PrimitiveTypes.Float64,
+	"NUMERIC": &arrow.Decimal128Type{Precision: 38, Scale: numericScale}, "BYTES": arrow.BinaryTypes.Binary,
+	"DATE": arrow.FixedWidthTypes.Date32, "TIME": arrow.FixedWidthTypes.Time64us,
+	"DATETIME": &arrow.TimestampType{Unit: arrow.Microsecond}, "TIMESTAMP": arrow.FixedWidthTypes.Timestamp_us,
+}
+
 func pageSchema(columns []*api.TableFieldSchema) (*arrow.Schema, error) {
 	fields := make([]arrow.Field, len(columns))
 	for i, column := range columnsOf(columns) {
-		fields[i] = arrow.Field{Name: column.Name, Type: arrow.BinaryTypes.String, Nullable: true}
 		switch t := column.Type; {
 		case t.Kind.IsNested() || columns[i].Type == "RANGE":
 			return nil, fmt.Errorf("the column %q is %s, which must be selected as text", column.Name, t.Name)
 		case finerThanMicroseconds(t):
 			return nil, fmt.Errorf("the column %q holds picoseconds, which Parity cannot read whole; compute it as text", column.Name)
-		case t.Kind == warehouses.Boolean:
-			fields[i].Type = arrow.FixedWidthTypes.Boolean
-		case t.Kind == warehouses.Integer:
-			fields[i].Type = arrow.PrimitiveTypes.Int64
-		case t.Kind == warehouses.Float:
-			fields[i].Type = arrow.PrimitiveTypes.Float64
-		case t.Kind == warehouses.Binary:
-			fields[i].Type = arrow.BinaryTypes.Binary
-		case t.Kind == warehouses.TimestampTZ:
-			fields[i].Type = arrow.FixedWidthTypes.Timestamp_us
 		}
+		fields[i] = arrow.Field{Name: column.Name, Type: cmp.Or[arrow.DataType](pageTypes[baseName(columns[i])], arrow.BinaryTypes.String), Nullable: true}
 	}
 	return arrow.NewSchema(fields, nil), nil
 }
@@ -158,15 +158,28 @@ func appendRow(builder *array.RecordBuilder, row *api.TableRow) (size int, err e
 	return size, nil
 }
 
+// appendCell reads by itself what Arrow's parser would round or take for NULL.
 func appendCell(column array.Builder, text string) error {
 	switch column := column.(type) {
 	case *array.StringBuilder:
-		column.Append(text) // AppendValueFromString would take "(null)" for NULL
-		return nil
+		column.Append(text)
+	case *array.Decimal128Builder:
+		number, err := decimal.NewFromString(text)
+		if number = number.Shift(numericScale); err != nil || !number.IsInteger() || number.BigInt().BitLen() > 127 {
+			return strconv.ErrRange
+		}
+		column.Append(decimal128.FromBigInt(number.BigInt()))
 	case *array.TimestampBuilder:
+		if column.Type().(*arrow.TimestampType).TimeZone == "" {
+			wall, err := time.Parse("2006-01-02T15:04:05", text)
+			column.Append(arrow.Timestamp(wall.UnixMicro()))
+			return err
+		}
 		microseconds, err := strconv.ParseInt(text, 10, 64)
 		column.Append(arrow.Timestamp(microseconds))
 		return err
+	default:
+		return column.AppendValueFromString(text)
 	}
-	return column.AppendValueFromString(text)
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -96,6 +97,9 @@ func (w *warehouse) retry(ctx context.Context, attempt func() error) error {
 
 // plain reduces the client's error to BigQuery's own words.
 func plain(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok && errors.Is(err, errSignIn) {
+		return request.Err
+	}
 	reply, ok := errors.AsType[*googleapi.Error](err)
 	if !ok {
 		return err

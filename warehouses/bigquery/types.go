@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,13 +11,13 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-const microseconds = 6
+const microseconds, numericScale = 6, 9
 
 var scalarTypes = map[string]warehouses.Type{
 	"BOOL":    {Name: "BOOL", Kind: warehouses.Boolean},
 	"INT64":   {Name: "INT64", Kind: warehouses.Integer, Bits: 64},
 	"FLOAT64": {Name: "FLOAT64", Kind: warehouses.Float, Bits: 64},
-	"NUMERIC": {Name: "NUMERIC", Kind: warehouses.Decimal, Precision: 38, Scale: 9},
+	"NUMERIC": {Name: "NUMERIC", Kind: warehouses.Decimal, Precision: 38, Scale: numericScale},
 	// The 39th digit before the point goes up to 5.
 	"BIGNUMERIC": {Name: "BIGNUMERIC", Kind: warehouses.Decimal, Precision: 77, Scale: 38},
 	"STRING":     {Name: "STRING", Kind: warehouses.Text},
@@ -43,11 +44,10 @@ func columnsOf(fields []*api.TableFieldSchema) []warehouses.Column {
 	return columns
 }
 
+func baseName(field *api.TableFieldSchema) string { return cmp.Or(legacyNames[field.Type], field.Type) }
+
 func elementType(field *api.TableFieldSchema) warehouses.Type {
-	name := field.Type
-	if current, renamed := legacyNames[name]; renamed {
-		name = current
-	}
+	name := baseName(field)
 	t, known := scalarTypes[name]
 	switch {
 	case name == "STRUCT":
@@ -100,7 +100,7 @@ func exactTypeName(t warehouses.Type) string {
 		return ""
 	case t.Bits > 0 && t.Bits <= 64:
 		return "INT64"
-	case digits <= 29 && t.Scale <= 9:
+	case digits <= 29 && t.Scale <= numericScale:
 		return "NUMERIC"
 	case digits <= 38 && t.Scale <= 38, t.Precision == widest.Precision && t.Scale == widest.Scale:
 		return "BIGNUMERIC"
