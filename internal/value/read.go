@@ -117,6 +117,7 @@ func readBytes(text string) Value {
 const maxDigits = 200_000
 
 func (r Reading) readNumber(text string, t warehouses.Type) (Value, bool) {
+	text = strings.Replace(text, "\u2212", "-", 1) // the minus sign of Nordic spreadsheets
 	unsigned := text
 	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
 		unsigned = text[1:]
