@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
-# Trino with two catalogs: memory, which holds every type, and iceberg, which
-# keeps its tables in the s3 and glue servers. PARITY_TEST_TRINO names memory.default.
+# Trino with the catalogs memory, which holds every type; iceberg, which keeps its
+# tables in the s3 and glue servers; hive, for files on s3; and tpch.
+# PARITY_TEST_TRINO names memory.default.
 : "${PARITY_TEST_S3:?trino needs the s3 server first}" "${PARITY_TEST_GLUE:?trino needs the glue server first}"
 conda_install trino-434 --no-deps trino-server=434
 conda_install jdk-17 openjdk=17
@@ -8,7 +9,7 @@ conda_install jdk-17 openjdk=17
 trino_home=$installs/trino-434/opt/trino-server
 port=$(free_port)
 mkdir -p "$state/etc/catalog" "$state/plugin" "$state/tmp"
-ln -s "$trino_home"/plugin/{memory,iceberg,tpch} "$state/plugin"
+ln -s "$trino_home"/plugin/{memory,iceberg,hive,tpch} "$state/plugin"
 create_bucket iceberg
 
 cat >"$state/etc/config.properties" <<END
@@ -24,6 +25,11 @@ catalog.config-dir=$state/etc/catalog
 END
 printf '%s\n' connector.name=memory memory.max-data-per-node=512MB >"$state/etc/catalog/memory.properties"
 echo connector.name=tpch >"$state/etc/catalog/tpch.properties"
+trino_s3="hive.s3.endpoint=$PARITY_TEST_S3
+hive.s3.region=us-east-1
+hive.s3.path-style-access=true
+hive.s3.aws-access-key=parity-test
+hive.s3.aws-secret-key=parity-test"
 cat >"$state/etc/catalog/iceberg.properties" <<END
 connector.name=iceberg
 iceberg.catalog.type=glue
@@ -32,11 +38,14 @@ hive.metastore.glue.endpoint-url=$PARITY_TEST_GLUE
 hive.metastore.glue.aws-access-key=parity-test
 hive.metastore.glue.aws-secret-key=parity-test
 hive.metastore.glue.default-warehouse-dir=s3://iceberg/
-hive.s3.endpoint=$PARITY_TEST_S3
-hive.s3.region=us-east-1
-hive.s3.path-style-access=true
-hive.s3.aws-access-key=parity-test
-hive.s3.aws-secret-key=parity-test
+$trino_s3
+END
+cat >"$state/etc/catalog/hive.properties" <<END
+connector.name=hive
+hive.metastore=file
+hive.metastore.catalog.dir=file://$state/metastore
+hive.security=allow-all
+$trino_s3
 END
 
 background env --chdir "$state" "$installs/jdk-17/bin/java" -Xmx2G -XX:TieredStopAtLevel=1 -Djdk.attach.allowAttachSelf=true \
