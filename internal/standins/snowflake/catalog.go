@@ -9,8 +9,8 @@ import (
 )
 
 // objects lists the tables and views by Snowflake's names. A cell counts as eight bytes.
-const objects = `(SELECT memory.main.sf_name(table_name, '') AS name, upper(database_name) AS database_name,
-		memory.main.sf_name(schema_name, '') AS schema_name, kind, "rows", 8 * "rows" * column_count AS bytes
+const objects = `(SELECT sf_name(table_name, '') AS name, upper(database_name) AS database_name,
+		sf_name(schema_name, '') AS schema_name, kind, "rows", 8 * "rows" * column_count AS bytes
 	FROM (SELECT table_name, database_name, schema_name, 'TABLE' AS kind, estimated_size AS "rows", column_count FROM duckdb_tables()
 		UNION ALL SELECT view_name, database_name, schema_name, 'VIEW', NULL, NULL FROM duckdb_views())
 	WHERE database_name = 'DB')`
@@ -26,7 +26,7 @@ func (e *execution) showObjects(tokens []duckstand.Token) (*result, error) {
 		return nil, errors.New("the stand-in shows objects only IN SCHEMA database.schema")
 	}
 	known, err := e.texts("SELECT 1 FROM duckdb_schemas() WHERE database_name = " + duckText(schema[0]) +
-		" AND memory.main.sf_name(schema_name, '') = " + duckText(schema[1]))
+		" AND sf_name(schema_name, '') = " + duckText(schema[1]))
 	if err != nil || len(known) == 0 {
 		return nil, errors.Join(err, refuse(2043, "SQL compilation error:\nObject does not exist, or operation cannot be performed."))
 	}
@@ -37,7 +37,7 @@ func (e *execution) showObjects(tokens []duckstand.Token) (*result, error) {
 // showPrimaryKeys lists the last column first, since Snowflake promises no order.
 func (e *execution) showPrimaryKeys(tokens []duckstand.Token) (*result, error) {
 	table, _ := e.table(tokens)
-	return e.commandResult(`SELECT now() AS created_on, memory.main.sf_name(name, '') AS column_name, key_sequence FROM (
+	return e.commandResult(`SELECT now() AS created_on, sf_name(name, '') AS column_name, key_sequence FROM (
 		SELECT unnest(constraint_column_names) AS name, generate_subscripts(constraint_column_names, 1) AS key_sequence
 		FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY'
 		AND upper(format('"{}"."{}"."{}"', database_name, schema_name, table_name)) = upper(` + duckText(table) + `)) ORDER BY key_sequence DESC`)

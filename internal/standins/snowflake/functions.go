@@ -14,7 +14,7 @@ import (
 var alike = strings.Fields(`ABS AVG CEIL COALESCE CONTAINS COUNT FLOOR LEFT LENGTH LN LOWER LPAD LTRIM MAX MD5 MIN MOD NULLIF
 	POWER REPEAT REPLACE RIGHT ROUND ROW_NUMBER RTRIM SIGN SQRT STDDEV_SAMP SUBSTR SUM TRIM UPPER CHR`)
 
-const asText warehouses.Template = "memory.main.sf_text(CAST($1 AS VARCHAR), typeof($1))"
+const asText warehouses.Template = "sf_text(CAST($1 AS VARCHAR), typeof($1))"
 
 // templates are by name and number of arguments.
 var templates = map[string]warehouses.Template{
@@ -35,10 +35,10 @@ var templates = map[string]warehouses.Template{
 	"SEQ8/0":               "generated",
 	"TO_BINARY/2":          "if($2 = 'HEX', unhex($1), error('the stand-in reads only HEX'))",
 	"TO_CHAR/1":            asText,
-	"TO_CHAR/2":            "memory.main.sf_format(CAST($1 AS VARCHAR), $2)",
-	"TO_JSON/1":            "memory.main.sf_json(CAST($1 AS VARCHAR), typeof($1))",
+	"TO_CHAR/2":            "sf_format(CAST($1 AS VARCHAR), $2)",
+	"TO_JSON/1":            "sf_json(CAST($1 AS VARCHAR), typeof($1))",
 	"TO_VARCHAR/1":         asText,
-	"YEAR/1":               "CAST(memory.main.sf_format(CAST($1 AS VARCHAR), 'UUUU') AS INTEGER)",
+	"YEAR/1":               "CAST(sf_format(CAST($1 AS VARCHAR), 'UUUU') AS INTEGER)",
 }
 
 // call translates a call. Any function that is not listed here is refused, even if DuckDB has it.

@@ -84,7 +84,7 @@ func (b Behaviour) announce(t warehouses.Type) (column, warehouses.Template) {
 	}
 }
 
-const jsonCell = "memory.main.sf_json(CAST(to_json($1) AS VARCHAR), 'JSON')"
+const jsonCell = "sf_json(CAST(to_json($1) AS VARCHAR), 'JSON')"
 
 func (b Behaviour) announceTime(t warehouses.Type) (column, warehouses.Template) {
 	seconds := "CAST(epoch_us($1) AS DECIMAL(28)) * 0.000001"

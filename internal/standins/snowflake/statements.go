@@ -27,7 +27,7 @@ type execution struct {
 }
 
 var (
-	missingTable  = regexp.MustCompile(`(?:Table|Catalog|Schema) (?:with name )?"?([^"]*?)"? does not exist`)
+	missingTable  = regexp.MustCompile(`(?:Table|Catalog|Schema) (?:with name )?(.*?) does not exist`)
 	missingColumn = regexp.MustCompile(`(?:Referenced column|does not have a column named) "([^"]*)"`)
 )
 

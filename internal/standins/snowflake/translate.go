@@ -130,7 +130,7 @@ func (e *execution) cast(value, typeName string) string {
 	case typeName == "JSON":
 		return "to_json(" + value + ")"
 	case strings.HasPrefix(typeName, "DECIMAL") && e.behaves().Misprint == warehouses.Float:
-		value = warehouses.Template("memory.main.sf_shorten(CAST($1 AS VARCHAR), typeof($1))").Of(value)
+		value = warehouses.Template("sf_shorten(CAST($1 AS VARCHAR), typeof($1))").Of(value)
 	}
 	return "CAST(" + value + " AS " + typeName + ")"
 }

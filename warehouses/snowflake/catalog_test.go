@@ -1,0 +1,93 @@
+package snowflake
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	standin "github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/warehouses"
+)
+
+func TestNamesResolve(t *testing.T) {
+	s := begin(t, start(t, "CREATE TABLE orders (id INT)", `CREATE TABLE "orders" (id INT)`, `CREATE TABLE "Line_Items" (id INT)`,
+		`CREATE TABLE "LineXItems" (id INT)`, `CREATE TABLE "it's \ ""odd""" (id INT)`, `CREATE TABLE "Twin" (id INT)`, `CREATE TABLE "twiN" (id INT)`,
+		`CREATE SCHEMA "raw"`, `CREATE TABLE "raw"."events" (id INT)`, "CREATE VIEW recent AS SELECT * FROM orders"))
+	for name, from := range map[string]string{
+		"orders":           `"DB"."PUBLIC"."ORDERS"`,
+		`"orders"`:         `"DB"."PUBLIC"."orders"`,
+		"db.public.Orders": `"DB"."PUBLIC"."ORDERS"`,
+		"line_items":       `"DB"."PUBLIC"."Line_Items"`,
+		`"IT'S \ ""ODD"""`: `"DB"."PUBLIC"."it's \ ""odd"""`,
+		"db.raw.events":    `"DB"."raw"."events"`,
+		"`recent`":         `"DB"."PUBLIC"."RECENT"`,
+	} {
+		relation, err := tableNamed(t, s, name)
+		check(t, err)
+		same(t, relation.From, from)
+	}
+	for _, name := range []string{"absent", "absent.orders", "absent.public.orders", "a.db.public.orders", "%"} {
+		if _, err := tableNamed(t, s, name); !errors.Is(err, warehouses.ErrNoTable) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	_, err := tableNamed(t, s, "twin")
+	failsWith(t, err, "spell it exactly")
+	tables, err := s.Tables(t.Context())
+	check(t, err)
+	same(t, tables, []string{"LineXItems", "Line_Items", "ORDERS", "RECENT", "Twin", `it's \ "odd"`, "orders", "twiN"})
+}
+
+func TestWithNoSchemaANameMustBeFull(t *testing.T) {
+	server := start(t, "CREATE TABLE orders (id INT)")
+	s := beginWith(t, warehouses.Config{URL: server.URL() + "&database=absent"})
+	_, err := tableNamed(t, s, "orders")
+	failsWith(t, err, "/DATABASE/SCHEMA")
+	_, err = tableNamed(t, s, "db.public.orders")
+	check(t, err)
+}
+
+func TestATableHasColumnsAKeyASizeAndAnEstimate(t *testing.T) {
+	s := begin(t, start(t, "CREATE TABLE t (id INT, region VARCHAR, price NUMBER(9,2), seen TIMESTAMP_NTZ, tags ARRAY, PRIMARY KEY (region, id))",
+		"INSERT INTO t (id, region) SELECT SEQ8(), 'north' FROM TABLE(GENERATOR(ROWCOUNT => 100))", "CREATE VIEW v AS SELECT id FROM t"))
+	table, err := tableNamed(t, s, "t")
+	check(t, err)
+	same(t, table.Columns, []warehouses.Column{
+		{Name: "ID", Type: warehouses.Type{Kind: warehouses.Integer, Name: "NUMBER(38,0)", Precision: 38}, NotNull: true},
+		{Name: "REGION", Type: warehouses.Type{Kind: warehouses.Text, Name: "VARCHAR"}, NotNull: true},
+		{Name: "PRICE", Type: warehouses.Type{Kind: warehouses.Decimal, Name: "NUMBER(9,2)", Precision: 9, Scale: 2}},
+		{Name: "SEEN", Type: warehouses.Type{Kind: warehouses.Timestamp, Name: "TIMESTAMP_NTZ(9)", Scale: 9}},
+		{Name: "TAGS", Type: warehouses.Type{Kind: warehouses.JSON, Name: "VARIANT"}},
+	})
+	same(t, table.PrimaryKey, []string{"REGION", "ID"})
+	size, err := table.Size(t.Context())
+	check(t, err)
+	same(t, size, 100*5*8)
+	estimate, err := s.Estimate(t.Context(), "SELECT COUNT(*) FROM "+table.From)
+	check(t, err)
+	same(t, estimate, "at most 4.0 kB scanned")
+
+	view, err := tableNamed(t, s, "v")
+	check(t, err)
+	_, err = view.Size(t.Context())
+	failsWith(t, err, "no stored size")
+}
+
+func TestTimeTravel(t *testing.T) {
+	server := start(t, "CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)")
+	s := begin(t, server)
+	table, err := tableNamed(t, s, "t")
+	check(t, err)
+	then, err := s.Now(t.Context())
+	check(t, err)
+	check(t, server.Exec(t.Context(), "UPDATE t SET id = 2"))
+	at := func(when time.Time) string { return "SELECT r.id FROM " + s.AsOf(table.From, when) + " r" }
+	same(t, values(t, s, at(then.In(time.FixedZone("east", 7200)))), [][]string{{"1"}})
+	same(t, values(t, s, at(time.Now())), [][]string{{"2"}})
+
+	_, err = s.Query(t.Context(), at(then.Add(-time.Hour)))
+	failsWith(t, err, "Time travel data is not available")
+	server.Behave(standin.Behaviour{NoRetention: true})
+	_, err = s.Query(t.Context(), at(then))
+	failsWith(t, err, "Time travel data is not available")
+}
