@@ -17,12 +17,12 @@ import (
 	"github.com/parity/parity/internal/value"
 )
 
-// macros and runtime are what translated SQL calls. A macro fails by a bad
-// cast, because TRY does not take error().
+// macros and runtime are what translated SQL calls. A macro fails by a bad cast where
+// TRY must catch it, and by error() where DuckDB must not evaluate a constant early.
 const macros = `
 	SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';
 	CREATE MACRO bq_divisor(x) AS CASE WHEN x = 0 THEN ('division by zero: ' || x)::BIGINT ELSE x END;
-	CREATE MACRO bq_positive(x) AS CASE WHEN x <= 0 THEN ('Floating point error in function: ' || x)::DOUBLE ELSE x END;
+	CREATE MACRO bq_positive(x) AS CASE WHEN x <= 0 THEN error('Floating point error in function: ' || x) ELSE x END;
 	CREATE MACRO bq_dated(x) AS CASE WHEN year(x) NOT BETWEEN 1 AND 9999 THEN ('Out of range: ' || x)::DATE ELSE x END;
 	CREATE MACRO bq_grouped_fraction(x) AS regexp_replace(x, '(\.000)?000$', '');
 	CREATE MACRO bq_wall_clock(x, zone) AS timezone(zone, x::TIMESTAMPTZ)`
