@@ -103,15 +103,15 @@ func field(row warehouses.Expr, at int) warehouses.Expr {
 }
 
 // concat keeps a wide row under the 64 KB of a compiled method: each lambda is
-// compiled to a method of its own.
+// compiled to a method of its own. One around others would capture too many columns.
 func concat(texts ...string) string {
-	const perMethod = 20
-	if len(texts) <= perMethod {
+	const perMethod, lambda = 20, "transform(ARRAY[0], parity_unused -> "
+	if len(texts) <= perMethod || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, lambda) }) {
 		return callConcat(texts)
 	}
 	var groups []string
 	for group := range slices.Chunk(texts, perMethod) {
-		groups = append(groups, "transform(ARRAY[0], parity_unused -> "+callConcat(group)+")[1]")
+		groups = append(groups, lambda+callConcat(group)+")[1]")
 	}
 	return callConcat(groups)
 }
