@@ -84,7 +84,7 @@ func (s *session) relation(ctx context.Context, table path) (relation warehouses
 		return warehouses.Relation{}, err
 	}
 	key, err := s.command(ctx, "SHOW PRIMARY KEYS IN TABLE "+relation.From, "key_sequence", "column_name")
-	if err != nil && !isMissing(err) { // a view is no table
+	if err != nil && errorNumber(err)/1000 != noSuchObject/1000 { // errors of that range say that it is no table, but a view
 		return warehouses.Relation{}, err
 	}
 	slices.SortFunc(key, func(a, b []string) int { return cmp.Or(len(a[0])-len(b[0]), cmp.Compare(a[0], b[0])) })
