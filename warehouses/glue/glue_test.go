@@ -16,7 +16,7 @@ import (
 func gzipped(text string) string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	writer.Write([]byte(text))
+	_, _ = writer.Write([]byte(text))
 	writer.Close()
 	return packed.String()
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -22,7 +21,7 @@ func pagedCatalog(t *testing.T, pages map[string]string) *catalog {
 		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 			t.Error(err)
 		}
-		io.WriteString(w, pages[request.NextToken])
+		fmt.Fprint(w, pages[request.NextToken])
 	}))
 	t.Cleanup(server.Close)
 	opened, err := open(t.Context(), warehouses.Config{URL: "glue://me:secret@db?region=us-east-1", Endpoint: server.URL, Embedded: new(duckdb.Engine)})

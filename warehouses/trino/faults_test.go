@@ -50,7 +50,7 @@ func (p *pager) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case number == 2 && p.fault != nil && p.fault(w, r, page):
 		return
 	}
-	io.WriteString(w, page)
+	fmt.Fprint(w, page)
 }
 
 // session has signed in already, so that a fault meets the test's own query.
@@ -76,14 +76,14 @@ func TestFaultsNeverShortenAResult(t *testing.T) {
 		return func(w http.ResponseWriter, _ string) { w.WriteHeader(code) }
 	}
 	body := func(text string) func(http.ResponseWriter, string) {
-		return func(w http.ResponseWriter, _ string) { io.WriteString(w, text) }
+		return func(w http.ResponseWriter, _ string) { fmt.Fprint(w, text) }
 	}
 	failure := func(name string) func(http.ResponseWriter, string) {
 		return body(`{"id": "q", "stats": {"state": "FAILED"}, "error": {"errorName": "` + name + `", "message": "it broke"}}`)
 	}
 	cut := func(w http.ResponseWriter, page string) {
 		w.Header().Set("Content-Length", strconv.Itoa(len(page)))
-		io.WriteString(w, page[:len(page)/2])
+		fmt.Fprint(w, page[:len(page)/2])
 	}
 	for _, test := range []struct {
 		name      string

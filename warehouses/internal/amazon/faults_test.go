@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -48,7 +47,7 @@ func sendFirst(bytes int, w http.ResponseWriter, r *http.Request) {
 		w.Header()[name] = values
 	}
 	w.WriteHeader(whole.Code)
-	w.Write(whole.Body.Next(bytes))
+	_, _ = w.Write(whole.Body.Next(bytes))
 	w.(http.Flusher).Flush()
 }
 
@@ -100,7 +99,7 @@ func TestADownloadIsWholeOrFails(t *testing.T) {
 		{name: "an expired token", fault: refuse(http.StatusBadRequest, "ExpiredToken"), want: "ExpiredToken"},
 		{name: "replaced, and the condition ignored", want: "was replaced", fault: func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("ETag", `"v2"`)
-			io.WriteString(w, content)
+			fmt.Fprint(w, content)
 		}},
 		{name: "the range ignored", want: "other bytes", fault: func(w http.ResponseWriter, r *http.Request) {
 			r.Header.Del("Range")
@@ -161,7 +160,7 @@ func TestAListingIsWholeOrFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := storeAt(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Query().Has("continuation-token") {
-					io.WriteString(w, second)
+					fmt.Fprint(w, second)
 				} else {
 					servePage(w, r)
 				}
