@@ -88,7 +88,7 @@ func (v Value) itemType(i int, t warehouses.Type) warehouses.Type {
 	if t.Element != nil {
 		return *t.Element
 	}
-	if t.Kind == warehouses.Struct || t.Kind == warehouses.JSON {
+	if t.Kind == warehouses.Struct && v.Class != List || t.Kind == warehouses.JSON {
 		return warehouses.Type{Kind: warehouses.Other}
 	}
 	return t
