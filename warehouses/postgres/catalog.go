@@ -34,20 +34,7 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if relation.Columns, err = s.Describe(ctx, "SELECT * FROM "+relation.From); err != nil {
 		return warehouses.Relation{}, err
 	}
-	// The columns of a primary key are NOT NULL too.
-	required, err := s.conn.Strings(ctx, `SELECT a.attname, array_position(k.conkey, a.attnum)
-		FROM pg_catalog.pg_attribute a LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = a.attrelid AND k.contype = 'p'
-		WHERE a.attrelid = `+oid+` AND a.attnum > 0 AND a.attnotnull ORDER BY 2`)
-	names := warehouses.ColumnNames(relation.Columns)
-	for _, row := range required {
-		if at := slices.Index(names, row[0]); at >= 0 {
-			relation.Columns[at].NotNull = true
-		}
-		if row[1] != "" {
-			relation.PrimaryKey = append(relation.PrimaryKey, row[0])
-		}
-	}
-	return relation, err
+	return s.conn.WithConstraints(ctx, relation, dialect.Text(schema), dialect.Text(table))
 }
 
 // size adds up a table and its partitions or heirs, with their long values and without indexes.

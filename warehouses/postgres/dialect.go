@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/pgwire"
 )
 
 // money is the one exact number that has to become a numeric before any use.
@@ -24,8 +25,7 @@ func init() {
 	d.MaxColumns = 1600
 	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
 	d.Constant = func(text string, t warehouses.Type) string {
-		beforeYearOne := t.Kind.IsInstant() && (strings.HasPrefix(text, "-0") || strings.HasPrefix(text, "0000"))
-		if beforeYearOne || strings.Contains(text, "\x00") {
+		if t.Kind.IsInstant() && pgwire.IsBeforeYearOne(text) || strings.Contains(text, "\x00") {
 			return ""
 		}
 		return standard.Constant(text, t)

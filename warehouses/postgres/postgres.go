@@ -46,7 +46,7 @@ type setting struct{ name, value string }
 // preferred are set where the server has them, unless the URL names them.
 func (w *warehouse) preferred(purpose warehouses.Purpose) []setting {
 	settings := []setting{
-		{"application_name", strings.TrimSpace("parity " + strings.ReplaceAll(purpose.Label, "\x00", ""))},
+		{"application_name", pgwire.ApplicationName(purpose)},
 		{"row_security", "off"},                      // a policy that would hide rows is then an error
 		{"jit", "off"},                               // compiling a wide row's hash takes longer than it saves
 		{"idle_in_transaction_session_timeout", "0"}, // a session waits while the other side works

@@ -1,9 +1,11 @@
 package postgres
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -18,6 +20,8 @@ const floatBits warehouses.Template = "CASE WHEN $1 = CAST('NaN' AS FLOAT8) THEN
 // to jsonb would lose repeated members, and fail on \u0000.
 const compactJSON warehouses.Template = `regexp_replace(CAST($1 AS TEXT), '("(?:[^"\\]|\\.)*")|[ \t\r\n]+', '\1', 'g')`
 
+const withoutUTC warehouses.Template = "replace($1, '+00', '')"
+
 // canonicalText implements [warehouses.Dialect.Print].
 func canonicalText(e warehouses.Expr) string {
 	switch t := e.Type; t.Kind {
@@ -26,7 +30,7 @@ func canonicalText(e warehouses.Expr) string {
 	case warehouses.Float:
 		return floatBits.Of("(" + e.SQL + ")")
 	case warehouses.TimestampTZ:
-		return "replace(" + asText(e.SQL) + ", '+00', '')"
+		return withoutUTC.Of(asText(e.SQL))
 	case warehouses.JSON:
 		return compactJSON.Of(e.SQL)
 	case warehouses.Array, warehouses.Struct:
@@ -38,42 +42,56 @@ func canonicalText(e warehouses.Expr) string {
 	}
 }
 
+// trimNumbers drops the trailing zeros of each number in a JSON text that holds only numbers.
+const trimNumbers warehouses.Template = `regexp_replace($1, '(\.\d*[1-9])0+\M|\.0+\M', '\1', 'g')`
+
 // asJSON writes a nested value, or a part of one at some depth, as JSON text.
+// Where it can, it spells the value as Parity does, so that fingerprints agree.
 func asJSON(e warehouses.Expr, depth int) string {
 	switch t := e.Type; {
-	case !t.Contains(needsCast):
+	case !t.Contains(isMisspelt):
 		return asText("to_json(" + e.SQL + ")")
 	case t.Kind == warehouses.Struct:
 		return structAsJSON(e, depth)
 	case t.Kind == warehouses.Array && t.Element.Kind.IsNested():
 		return nestedArrayAsJSON(e, depth)
 	case t.Kind == warehouses.Array:
-		return asText("to_json(CAST(" + e.SQL + " AS " + leafType(*t.Element) + "[]))")
+		return leavesAsJSON(e.SQL, t.Element.Kind, "[]")
 	default:
-		return asText("to_json(CAST(" + e.SQL + " AS " + leafType(t) + "))")
+		return leavesAsJSON(e.SQL, t.Kind, "")
 	}
 }
 
-// needsCast finds the leaves that to_json would pad, embed or write with a currency.
-func needsCast(t warehouses.Type) bool {
-	return t.Padded || t.Name == money || t.Kind == warehouses.JSON || t.Kind == warehouses.Other
+// isMisspelt finds the types that to_json would pad, embed, or write in its own way.
+func isMisspelt(t warehouses.Type) bool {
+	own := []warehouses.Kind{warehouses.Decimal, warehouses.Timestamp, warehouses.TimestampTZ, warehouses.JSON, warehouses.Other}
+	return t.Padded || slices.Contains(own, t.Kind) || !slices.IsSortedFunc(t.Fields, shorterNameFirst)
 }
 
-func leafType(t warehouses.Type) string {
-	if t.Name == money {
-		return "NUMERIC"
+func shorterNameFirst(a, b warehouses.Column) int {
+	return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+}
+
+// leavesAsJSON writes a scalar or, given brackets, an array of scalars.
+func leavesAsJSON(sql string, kind warehouses.Kind, brackets string) string {
+	toJSON := warehouses.Template("CAST(to_json(CAST($1 AS $2" + brackets + ")) AS TEXT)")
+	switch kind {
+	case warehouses.Decimal:
+		return trimNumbers.Of(toJSON.Of(sql, "NUMERIC"))
+	case warehouses.TimestampTZ:
+		return withoutUTC.Of(toJSON.Of(sql, "TEXT"))
+	default:
+		return toJSON.Of(sql, "TEXT")
 	}
-	return "TEXT"
 }
 
 // structAsJSON avoids IS NULL, which also holds for a struct of NULLs.
 func structAsJSON(e warehouses.Expr, depth int) string {
 	var parts []string
 	before := "{"
-	for _, field := range e.Type.Fields {
-		name, _ := json.Marshal(field.Name)
+	for _, field := range slices.SortedFunc(slices.Values(e.Type.Fields), shorterNameFirst) {
 		member := asJSON(warehouses.Expr{SQL: dialect.Field(e, field.Name), Type: field.Type}, depth)
-		parts = append(parts, dialect.Text(before+string(name)+":"), "COALESCE("+member+", 'null')")
+		parts = append(parts, dialect.Text(before+value.OfText(field.Name).JSON()+":"), "COALESCE("+member+", 'null')")
 		before = ","
 	}
 	return "CASE WHEN num_nulls(" + e.SQL + ") = 0 THEN " + dialect.Concat(append(parts, "'}'")...) + " END"

@@ -64,15 +64,16 @@ func TestValuesArriveWhole(t *testing.T) {
 		{`'{{1,2},{NULL,4}}'::int[]`, "integer(32 bits)[]", `[[1,2],[null,4]]`, ""},
 		{`'{NaN,0.30000000000000004}'::float8[]`, "float(64 bits)[]", `["NaN",0.30000000000000004]`, ""},
 		{`'{a}'::char(3)[]`, "char(3)[]", `["a"]`, ""},
-		{`'{1.5}'::prices`, "decimal(10,2)[]", `[1.50]`, `[1.5]`},
+		{`'{1.5,100,0,10.05,NaN}'::prices`, "decimal(10,2)[]", `[1.5,100,0,10.05,"NaN"]`, ""},
 		{`ARRAY['\x01'::bytea]`, "binary[]", `["\\x01"]`, ""},
-		{`ARRAY['0044-03-15 10:00+00 BC'::timestamptz]`, "timestamptz(6)[]", `["0044-03-15T10:00:00+00:00 BC"]`, `["-0043-03-15 10:00:00"]`},
+		{`ARRAY['0044-03-15 10:00+00 BC'::timestamptz]`, "timestamptz(6)[]", `["0044-03-15 10:00:00 BC"]`, `["-0043-03-15 10:00:00"]`},
 		{`ARRAY['"1"', '1', NULL]::json[]`, "json[]", `["\"1\"","1",null]`, `["1",1,null]`},
 		{`ARRAY['a=>1'::hstore]`, "hstore[]", `["\"a\"=>\"1\""]`, ""},
-		{`ROW(NULL, NULL)::place`, `struct("city" text, "zip" integer(32 bits))`, `{"city":null,"zip":null}`, `{"zip":null,"city":null}`},
+		{`ROW(NULL, NULL)::place`, `struct("city" text, "zip" integer(32 bits))`, `{"zip":null,"city":null}`, ""},
 		{`'{}'::parcel[]`, "", `[]`, ""},
 		{`ARRAY[[ROW('%s', 1, '{}', NULL)::parcel], [NULL::parcel], [ROW(NULL, NULL, NULL, NULL)::parcel]]`, "",
-			`[[{"co\"de":"%s","cost":1.00,"note":"{}","to":null}],[null],[{"co\"de":null,"cost":null,"note":null,"to":null}]]`, "-"},
+			`[[{"to":null,"cost":1,"note":"{}","co\"de":"%s"}],[null],[{"to":null,"cost":null,"note":null,"co\"de":null}]]`,
+			`[[{"to":null,"cost":1,"note":{},"co\"de":"%s"}],[null],[{"to":null,"cost":null,"note":null,"co\"de":null}]]`},
 	} {
 		from := "(SELECT " + c.sql + " AS v) r"
 		v := column(t, session, "SELECT v FROM "+from)
@@ -92,7 +93,7 @@ func TestValuesArriveWhole(t *testing.T) {
 		}
 		got := value.FromArrow(rows.RecordBatch().Column(0), 0, v.Type).String()
 		rows.Release()
-		if want := cmp.Or(c.fetched, c.printed); want != "-" && got != want {
+		if want := cmp.Or(c.fetched, c.printed); got != want {
 			t.Errorf("%s arrives as %s, want %s", c.sql, got, want)
 		}
 	}

@@ -1,17 +1,20 @@
 // Package pgwire runs statements over PostgreSQL's wire protocol and streams
-// their results as Arrow. It knows no engine's SQL.
+// their results as Arrow. It holds what PostgreSQL and Redshift share.
 package pgwire
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+
+	"github.com/parity/parity/warehouses"
 )
 
 const (
@@ -45,6 +48,8 @@ type Conn struct {
 	Prelude func(Transaction) string
 	// TextTimes asks for dates and times as text rather than in binary.
 	TextTimes bool
+	// HexBytes is the number of a type whose text is the hex digits of its bytes, or zero.
+	HexBytes uint32
 
 	pg *pgconn.PgConn
 	// abandon ends the latest query, if its rows are still coming.
@@ -124,4 +129,14 @@ func (c *Conn) Close() error {
 // client's. It is a little longer, so that the client's explanation comes first.
 func ServerTimeout(client time.Duration) int64 {
 	return min((client + time.Second).Milliseconds(), math.MaxInt32)
+}
+
+// ApplicationName is what the server's lists of sessions show: at most 63 bytes, of printable ASCII.
+func ApplicationName(purpose warehouses.Purpose) string {
+	return strings.TrimSpace(fmt.Sprintf("%.63s", strings.Map(func(c rune) rune {
+		if c < ' ' || c > '~' {
+			return '?'
+		}
+		return c
+	}, "parity "+purpose.Label)))
 }

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"math"
 
@@ -26,12 +27,15 @@ type decoder struct {
 
 // decoderOf asks for text wherever Arrow has no exact type. That includes every
 // numeric, since even one of a declared precision can be NaN.
-func decoderOf(oid uint32, textTimes bool) decoder {
+func (c *Conn) decoderOf(oid uint32) decoder {
 	if d, ok := plainDecoders[oid]; ok {
 		return d
 	}
-	if d, ok := timeDecoders[oid]; ok && !textTimes {
+	if d, ok := timeDecoders[oid]; ok && !c.TextTimes {
 		return d
+	}
+	if oid == c.HexBytes {
+		return decoder{arrow.BinaryTypes.Binary, pgtype.TextFormatCode, 0, appendHex}
 	}
 	return decoder{arrow.BinaryTypes.String, pgtype.TextFormatCode, 0, func(column array.Builder, cell []byte) error {
 		column.(*array.StringBuilder).BinaryBuilder.Append(cell)
@@ -79,6 +83,12 @@ func readDate(cell []byte) arrow.Date32 {
 	default:
 		return arrow.Date32(days + epochDays)
 	}
+}
+
+func appendHex(column array.Builder, cell []byte) error {
+	decoded, err := hex.AppendDecode([]byte{}, cell)
+	column.(*array.BinaryBuilder).Append(decoded)
+	return err
 }
 
 func appendTimestamp(column array.Builder, cell []byte) error {

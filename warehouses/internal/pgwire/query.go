@@ -23,7 +23,7 @@ func (c *Conn) Query(ctx context.Context, query string) (array.RecordReader, err
 	}
 	decoders, formats, schema := make([]decoder, len(fields)), make([]int16, len(fields)), make([]arrow.Field, len(fields))
 	for i, field := range fields {
-		decoders[i] = decoderOf(field.DataTypeOID, c.TextTimes)
+		decoders[i] = c.decoderOf(field.DataTypeOID)
 		formats[i] = decoders[i].format
 		schema[i] = arrow.Field{Name: field.Name, Type: decoders[i].arrowType, Nullable: true}
 	}

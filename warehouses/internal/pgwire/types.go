@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -45,4 +46,10 @@ func BuiltInType(oid uint32, modifier int32) (t warehouses.Type, known bool) {
 		t.Scale = int(modifier)
 	}
 	return t, known
+}
+
+// IsBeforeYearOne reports whether the canonical text of a date or a timestamp
+// has a year that these servers write only with BC.
+func IsBeforeYearOne(text string) bool {
+	return strings.HasPrefix(text, "0000") || strings.HasPrefix(text, "-") && text != "-Infinity"
 }

@@ -1,0 +1,132 @@
+package redshift
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/pgwire"
+)
+
+// The numbers of Redshift's own types, as its drivers list them.
+const (
+	superOID   = 4000
+	varbyteOID = 6551
+)
+
+var otherTypes = map[uint32]warehouses.Type{
+	superOID:           {Name: "super", Kind: warehouses.JSON},
+	varbyteOID:         {Name: "varbyte", Kind: warehouses.Binary},
+	pgtype.NameOID:     {Name: "name", Kind: warehouses.Text},
+	pgtype.UnknownOID:  {Name: "unknown", Kind: warehouses.Text}, // a bare literal
+	pgtype.TimetzOID:   {Name: "timetz"},
+	pgtype.IntervalOID: {Name: "interval"},
+	1188:               {Name: "interval year to month"},
+	1190:               {Name: "interval day to second"},
+	3000:               {Name: "geometry"},
+	3001:               {Name: "geography"},
+	3999:               {Name: "geometry"},
+}
+
+func typeOf(field pgconn.FieldDescription) warehouses.Type {
+	if t, known := pgwire.BuiltInType(field.DataTypeOID, field.TypeModifier); known {
+		return t
+	}
+	if t, known := otherTypes[field.DataTypeOID]; known {
+		return t
+	}
+	return warehouses.Type{Name: fmt.Sprintf("type %d", field.DataTypeOID)}
+}
+
+func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
+	fields, err := s.conn.Fields(ctx, query)
+	columns := make([]warehouses.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = warehouses.Column{Name: field.Name, Type: typeOf(field)}
+	}
+	return columns, err
+}
+
+// place asks for the database and the search path in a query of their own,
+// since these functions run only on the leader node.
+func (s *session) place(ctx context.Context) (database string, searchPath []string, err error) {
+	rows, err := s.conn.Strings(ctx, `SELECT current_database(), array_to_string(current_schemas(false), '\n')`)
+	if err != nil {
+		return "", nil, err
+	}
+	return rows[0][0], strings.Split(rows[0][1], "\n"), nil
+}
+
+// find gives a table's database, schema, name and type. Of tables spelt alike, the first on the search path wins.
+func (s *session) find(ctx context.Context, name warehouses.Name, searchPath []string) ([]string, error) {
+	catalog := "SELECT table_catalog, table_schema, table_name, table_type FROM svv_tables"
+	if len(name) > 2 {
+		catalog = "SELECT database_name, schema_name, table_name, table_type FROM svv_all_tables"
+	}
+	rows, err := s.conn.Strings(ctx, catalog+" WHERE LOWER(TRIM(table_name)) = LOWER(TRIM("+dialect.Text(name[len(name)-1].Text)+"))")
+	if err != nil {
+		return nil, err
+	}
+	if len(name) == 1 {
+		rank := func(row []string) int { return slices.Index(searchPath, row[1]) }
+		rows = slices.DeleteFunc(rows, func(row []string) bool { return rank(row) < 0 })
+		slices.SortFunc(rows, func(a, b []string) int { return rank(a) - rank(b) })
+	}
+	return pgwire.ResolveTable(name, rows)
+}
+
+func (s *session) Table(ctx context.Context, name warehouses.Name) (relation warehouses.Relation, err error) {
+	database, searchPath, err := s.place(ctx)
+	if err != nil {
+		return relation, err
+	}
+	found, err := s.find(ctx, name, searchPath)
+	if err != nil {
+		return relation, err
+	}
+	schema, table, local := found[1], found[2], found[0] == database
+	if relation.From = dialect.Name(schema) + "." + dialect.Name(table); !local {
+		relation.From = dialect.Name(found[0]) + "." + relation.From
+	}
+	if relation.Columns, err = s.Describe(ctx, "SELECT * FROM "+relation.From); err != nil || !local {
+		return relation, err
+	}
+	if found[3] == "BASE TABLE" || found[3] == "TABLE" {
+		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, relation.From, schema, table) }
+	}
+	return s.conn.WithConstraints(ctx, relation, dialect.Text(schema), dialect.Text(table))
+}
+
+// size reads a view that leaves out both empty tables and those that the user may not see.
+func (s *session) size(ctx context.Context, from, schema, table string) (int64, error) {
+	const blockBytes = 1 << 20
+	rows, err := s.conn.Strings(ctx, `SELECT size FROM svv_table_info WHERE "schema" = `+dialect.Text(schema)+` AND "table" = `+dialect.Text(table))
+	if err != nil {
+		return 0, err
+	}
+	if len(rows) > 0 {
+		blocks, err := strconv.ParseInt(rows[0][0], 10, 64)
+		return blocks * blockBytes, err
+	}
+	if rows, err = s.conn.Strings(ctx, "SELECT 1 FROM "+from+" LIMIT 1"); len(rows) > 0 {
+		return 0, errors.New("svv_table_info does not show this table to this user")
+	}
+	return 0, err
+}
+
+func (s *session) Tables(ctx context.Context) ([]string, error) {
+	_, searchPath, err := s.place(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.conn.Strings(ctx, "SELECT table_name FROM svv_tables WHERE table_schema = "+dialect.Text(searchPath[0])+" ORDER BY 1")
+	// A materialised view keeps its rows in a table of such a name.
+	return slices.DeleteFunc(slices.Concat(rows...), func(name string) bool { return strings.HasPrefix(name, "mv_tbl__") }), err
+}

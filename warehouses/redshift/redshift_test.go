@@ -1,0 +1,186 @@
+package redshift
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parity/parity/internal/faultproxy"
+	standin "github.com/parity/parity/internal/standins/redshift"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/pgwire"
+	"github.com/parity/parity/warehouses/warehousetest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantEqual[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if difference := cmp.Diff(want, got); difference != "" {
+		t.Errorf("(-want +got):\n%s", difference)
+	}
+}
+
+// writer runs statements outside Parity.
+func writer(t *testing.T, address string) func(context.Context, string) error {
+	t.Helper()
+	config, err := pgwire.ParseURL(withDefaults(address))
+	must(t, err)
+	conn, err := pgwire.Connect(t.Context(), config, func(ctx context.Context, conn *pgwire.Conn) error {
+		return conn.Exec(ctx, "SET timezone TO 'UTC'; SET enable_case_sensitive_identifier TO true")
+	})
+	must(t, err)
+	t.Cleanup(func() { must(t, conn.Close()) })
+	var one sync.Mutex
+	return func(ctx context.Context, statements string) error {
+		one.Lock()
+		defer one.Unlock()
+		return conn.Exec(ctx, statements)
+	}
+}
+
+func startStandIn(t *testing.T, setUp string) string {
+	t.Helper()
+	address := standin.Start(t, warehousetest.URL(t, "postgres"))
+	must(t, writer(t, address)(t.Context(), setUp))
+	return address
+}
+
+func begin(t *testing.T, address string) (warehouses.Session, *warehouses.Dialect) {
+	t.Helper()
+	warehouse, err := warehouses.Open(t.Context(), warehouses.Config{URL: address, Timeout: time.Minute})
+	must(t, err)
+	session, err := warehouse.Begin(t.Context(), warehouses.Purpose{Label: `it's a \`})
+	must(t, err)
+	t.Cleanup(func() { must(t, errors.Join(session.Close(), warehouse.Close())) })
+	return session, warehouse.Dialect()
+}
+
+func read(t *testing.T, session warehouses.Session, query string) [][]string {
+	t.Helper()
+	rows, err := warehouses.ReadStrings(session.Query(t.Context(), query))
+	if err != nil {
+		t.Fatalf("%v\nin %s", err, query)
+	}
+	return rows
+}
+
+func table(t *testing.T, session warehouses.Session, name string) (warehouses.Relation, error) {
+	t.Helper()
+	parsed, err := warehouses.ParseName(name)
+	must(t, err)
+	return session.Table(t.Context(), parsed)
+}
+
+func TestValuesPrintAndArriveWhole(t *testing.T) {
+	session, d := begin(t, startStandIn(t, ""))
+	for _, c := range []struct{ sql, kind, printed, fetched string }{
+		{`false`, "boolean", "false", "false"},
+		{`CAST(100 AS DECIMAL(9,2))`, "decimal(9,2)", "100", "100"},
+		{`CAST(100 AS DECIMAL(9,0))`, "decimal(9,0)", "100", "100"},
+		{`0.25 + 0.25`, "decimal", "0.5", "0.5"},
+		{`CAST('0.30000000000000004' AS FLOAT8)`, "float(64 bits)", "4599075939470750516", "0.30000000000000004"},
+		{`CAST('1.00000125e-5' AS REAL)`, "float(32 bits)", "4532020590978007040", "0.0000100000125"},
+		{`CAST('a' AS CHAR(3))`, "char(3)", "a", "a"},
+		{`CAST('\\\' ' AS VARCHAR(3))`, "text(3)", `\' `, `\' `},
+		{`CAST('10:00:00' AS TIME)`, "time(6)", "10:00:00", "10:00:00"},
+		{`CAST('0044-03-15 BC' AS DATE)`, "date", "0044-03-15 BC", "-0043-03-15"},
+		{`CAST('0044-03-15 10:00:00 BC' AS TIMESTAMP)`, "timestamp(6)", "0044-03-15 10:00:00 BC", "-0043-03-15 10:00:00"},
+		{`CAST('infinity' AS TIMESTAMP)`, "timestamp(6)", "infinity", "Infinity"},
+		{`CAST('2024-03-01 10:00:00.50+02' AS TIMESTAMPTZ)`, "timestamptz(6)", "2024-03-01 08:00:00.5", "2024-03-01 08:00:00.5"},
+		{`FROM_HEX('00ff')`, "binary", "", `\x00ff`},
+		{`FROM_HEX('')`, "binary", "", `\x`},
+		{`JSON_PARSE('{"a": [1.0, null]}')`, "json", "", `{"a":[1,null]}`},
+		{`CAST('10:00:00+02' AS TIMETZ)`, "timetz", "", "10:00:00+02"},
+	} {
+		from := " FROM (SELECT " + c.sql + " AS v) r"
+		columns, err := session.Describe(t.Context(), "SELECT v"+from)
+		must(t, err)
+		v, printed := warehouses.Expr{SQL: "v", Type: columns[0].Type}, ""
+		if sql := d.Print(v); sql != "" {
+			printed = read(t, session, "SELECT "+sql+from)[0][0]
+		}
+		rows, err := session.Query(t.Context(), "SELECT "+d.Fetch(v)+from)
+		must(t, err)
+		if !rows.Next() {
+			t.Fatalf("fetching %s: %v", c.sql, rows.Err())
+		}
+		fetched := value.FromArrow(rows.RecordBatch().Column(0), 0, v.Type).String()
+		rows.Release()
+		wantEqual(t, []string{c.sql, v.Type.String(), printed, fetched}, []string{c.sql, c.kind, c.printed, c.fetched})
+	}
+}
+
+func TestTrailingBlanksCount(t *testing.T) {
+	session, d := begin(t, startStandIn(t, `CREATE TABLE words (w VARCHAR(9)); INSERT INTO words VALUES ('a'), ('a '), ('A'), ('a ')`))
+	exact := d.Exact(warehouses.Expr{SQL: "w", Type: warehouses.TextType})
+	wantEqual(t, read(t, session, "SELECT "+d.Fetch(warehouses.Expr{SQL: "k", Type: warehouses.TextType})+", COUNT(*)"+
+		" FROM (SELECT "+exact+" AS k FROM words) r GROUP BY k ORDER BY k"), [][]string{{"A", "1"}, {"a", "1"}, {"a ", "2"}})
+}
+
+func TestCatalog(t *testing.T) {
+	address := startStandIn(t, `CREATE TABLE "Empty" (a INT); CREATE SCHEMA sales; CREATE TABLE sales.hidden (a INT);
+		CREATE TABLE orders (note TEXT, id INT, day INT, PRIMARY KEY (day, id)); INSERT INTO orders VALUES ('x', 1, 1);
+		CREATE VIEW recent AS SELECT * FROM orders`)
+	session, _ := begin(t, address)
+	database := read(t, session, "SELECT current_database()")[0][0]
+	for name, wantSize := range map[string]int64{"ORDERS": 1 << 20, database + ".Public.orders": 1 << 20, "empty": 0, "SALES.hidden": 0} {
+		relation, err := table(t, session, name)
+		must(t, err)
+		if size, err := relation.Size(t.Context()); err != nil || size != wantSize {
+			t.Errorf("%s has %d bytes (%v), want %d", name, size, err, wantSize)
+		}
+	}
+	orders, err := table(t, session, "orders")
+	must(t, err)
+	wantEqual(t, fmt.Sprint(orders.PrimaryKey, orders.Columns[0].Type, orders.Columns[0].NotNull, orders.Columns[1].NotNull), "[day id] text(256) false true")
+	if _, err := table(t, session, "hidden"); !errors.Is(err, warehouses.ErrNoTable) {
+		t.Errorf("a table off the search path gives %v", err)
+	}
+	names, err := session.(warehouses.Lister).Tables(t.Context())
+	must(t, err)
+	wantEqual(t, names, []string{"Empty", "orders", "recent"})
+}
+
+func TestSessionStaysReadOnlyAfterAFailure(t *testing.T) {
+	session, _ := begin(t, startStandIn(t, "CREATE TABLE numbers (n INT); INSERT INTO numbers VALUES (1)"))
+	for range 2 {
+		if _, err := session.Query(t.Context(), "DELETE FROM numbers RETURNING n"); err == nil || !strings.Contains(err.Error(), "read-only") {
+			t.Errorf("deleting gives %v", err)
+		}
+	}
+	wantEqual(t, read(t, session, "SELECT n, current_setting('timezone') FROM numbers"), [][]string{{"1", "UTC"}})
+}
+
+func TestCutResultIsATemporaryFailure(t *testing.T) {
+	address, err := url.Parse(startStandIn(t, ""))
+	must(t, err)
+	address.Host = faultproxy.Start(t, address.Host, faultproxy.Fault{Request: "AS cut", After: 5000}).Address
+	session, _ := begin(t, address.String())
+	if _, err := warehouses.ReadStrings(session.Query(t.Context(), "SELECT generate_series(1, 1000) AS cut")); !errors.Is(err, warehouses.ErrTransient) {
+		t.Errorf("got the error %v, want a temporary failure", err)
+	}
+}
+
+func TestURLDefaultsToRedshiftsPortAndVerifiedTLS(t *testing.T) {
+	for given, want := range map[string]string{
+		"redshift://host":                          "redshift://host:5439?sslmode=verify-full",
+		"redshift://u:p@host/db?query_group=etl":   "redshift://u:p@host:5439/db?query_group=etl&sslmode=verify-full",
+		"redshift://u:p@host:1/db?sslmode=require": "redshift://u:p@host:1/db?sslmode=require",
+	} {
+		wantEqual(t, withDefaults(given), want)
+	}
+}
