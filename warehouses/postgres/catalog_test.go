@@ -63,8 +63,8 @@ func TestCatalogKnowsKeysSizesAndPartitions(t *testing.T) {
 	must(t, err)
 	wantEqual(t, names, []string{"events", "recent"})
 
-	estimate, err := session.(warehouses.Estimator).Estimate(t.Context(), "(SELECT 1 / (id - id) FROM events)")
-	if err != nil || !regexp.MustCompile(`^planner cost [1-9]\d*$`).MatchString(estimate) {
+	estimate, err := session.(warehouses.Estimator).Estimate(t.Context(), "(SELECT 1 / (id - id) FROM events ORDER BY 1)")
+	if err != nil || !regexp.MustCompile(`^planner cost [1-9]\d{0,5}$`).MatchString(estimate) {
 		t.Errorf("the estimate is %q (%v)", estimate, err)
 	}
 }

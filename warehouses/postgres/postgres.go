@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -50,6 +51,10 @@ func (w *warehouse) preferred(purpose warehouses.Purpose) []setting {
 		{"row_security", "off"},                      // a policy that would hide rows is then an error
 		{"jit", "off"},                               // compiling a wide row's hash takes longer than it saves
 		{"idle_in_transaction_session_timeout", "0"}, // a session waits while the other side works
+		// The planner expects a bucket per key. Left alone, it would sort the
+		// whole table for a fingerprint, or group it in a single process.
+		{"enable_sort", "off"},
+		{"parallel_tuple_cost", "0"},
 	}
 	if w.timeout > 0 {
 		settings = append(settings, setting{"statement_timeout", fmt.Sprint(pgwire.ServerTimeout(w.timeout))})
@@ -107,7 +112,9 @@ func (s *session) Query(ctx context.Context, query string) (array.RecordReader, 
 }
 
 func (s *session) Estimate(ctx context.Context, query string) (string, error) {
-	return s.conn.Estimate(ctx, query)
+	const sortPenalty = 1e10 // what enable_sort = off adds for a sort that cannot be avoided
+	cost, err := s.conn.PlannerCost(ctx, query)
+	return fmt.Sprintf("planner cost %.0f", math.Mod(cost, sortPenalty)), err
 }
 
 // Close ends the transaction first, since its locks would keep staged tables from being dropped.

@@ -58,7 +58,7 @@ func connect(t *testing.T, address string) *pgconn.PgConn {
 	return conn
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +103,7 @@ func (s *server) edit(change func(*url.URL)) warehouses.Config {
 
 func (s *server) begin() warehouses.Session { return begin(s.t, s.config) }
 
-func open(t *testing.T, config warehouses.Config) warehouses.Warehouse {
+func open(t testing.TB, config warehouses.Config) warehouses.Warehouse {
 	t.Helper()
 	warehouse, err := warehouses.Open(t.Context(), config)
 	must(t, err)
@@ -111,7 +111,7 @@ func open(t *testing.T, config warehouses.Config) warehouses.Warehouse {
 	return warehouse
 }
 
-func begin(t *testing.T, config warehouses.Config) warehouses.Session {
+func begin(t testing.TB, config warehouses.Config) warehouses.Session {
 	t.Helper()
 	session, err := open(t, config).Begin(t.Context(), warehouses.Purpose{Label: `it's a \ test`})
 	must(t, err)

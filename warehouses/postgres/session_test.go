@@ -91,9 +91,9 @@ func TestSessionCannotWrite(t *testing.T) {
 	wantEqual(t, s.ask("SELECT (COUNT(*), nextval('counter'), to_regclass('copied')) FROM numbers"), "(1000,1,)")
 }
 
-func TestHashesRunInParallelWorkers(t *testing.T) {
+func TestFingerprintRunsInParallelWorkersWithoutSorting(t *testing.T) {
 	s, d := newServer(t, "CREATE TABLE wide (a bigint, b numeric(9,2), c numeric, d text, e date, f timestamptz, g float8, h jsonb, i char(2)[], j money)"), dialect(t)
-	s.config.URL += "&parallel_setup_cost=0&min_parallel_table_scan_size=0"
+	s.config.URL += "&parallel_setup_cost=0&min_parallel_table_scan_size=0&work_mem=64kB"
 	s.exec("INSERT INTO wide (a) SELECT generate_series(1, 10000); ANALYZE wide")
 	session := s.begin()
 	wide, err := table(t, session, "wide")
@@ -104,8 +104,8 @@ func TestHashesRunInParallelWorkers(t *testing.T) {
 		e := warehouses.Expr{SQL: column.Name, Type: column.Type}
 		values, texts = append(values, e), append(texts, d.Print(e))
 	}
-	plan := fmt.Sprint(read(t, session, "EXPLAIN ANALYZE SELECT SUM("+d.NativeHash(values)+"), SUM("+d.Digest.Of(d.Concat(texts...))+") FROM wide"))
-	if !strings.Contains(plan, "Partial Aggregate") || !strings.Contains(plan, "Workers Launched") {
+	plan := fmt.Sprint(read(t, session, "EXPLAIN ANALYZE SELECT a % 7, SUM("+d.NativeHash(values)+"), SUM("+d.Digest.Of(d.Concat(texts...))+") FROM wide GROUP BY 1"))
+	if !strings.Contains(plan, "Partial HashAggregate") || !strings.Contains(plan, "Workers Launched") {
 		t.Errorf("the plan is not parallel: %s", plan)
 	}
 }

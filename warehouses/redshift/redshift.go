@@ -89,7 +89,8 @@ func (s *session) Query(ctx context.Context, query string) (array.RecordReader, 
 }
 
 func (s *session) Estimate(ctx context.Context, query string) (string, error) {
-	return s.conn.Estimate(ctx, query)
+	cost, err := s.conn.PlannerCost(ctx, query)
+	return fmt.Sprintf("planner cost %.0f", cost), err
 }
 
 func (s *session) Close() error { return s.conn.Close() }

@@ -3,9 +3,11 @@ package pgwire
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -81,16 +83,13 @@ func (c *Conn) Strings(ctx context.Context, query string) ([][]string, error) {
 
 var planCost = regexp.MustCompile(`\(cost=[\d.]+\.\.(\d+)`)
 
-// Estimate implements [warehouses.Estimator].
-func (c *Conn) Estimate(ctx context.Context, query string) (string, error) {
+// PlannerCost gives the total cost of a query's plan, in the planner's own units.
+func (c *Conn) PlannerCost(ctx context.Context, query string) (float64, error) {
 	plan, err := c.Strings(ctx, "EXPLAIN "+query)
-	if err != nil {
-		return "", err
-	}
 	for _, line := range plan {
 		if cost := planCost.FindStringSubmatch(line[0]); cost != nil {
-			return "planner cost " + cost[1], nil
+			return strconv.ParseFloat(cost[1], 64)
 		}
 	}
-	return "no planner cost", nil
+	return 0, cmp.Or(err, errors.New("the server's plan shows no cost"))
 }
