@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -127,5 +128,20 @@ func (v Value) Member(path []string) Value {
 		}
 		v = v.items[at]
 	}
+	return v
+}
+
+// Without drops the member at a path of names, where there is one.
+func (v Value) Without(path []string) Value {
+	at, _ := warehouses.Resolve(path[0], v.names)
+	if at < 0 {
+		return v
+	}
+	v.names, v.items = slices.Clone(v.names), slices.Clone(v.items)
+	if len(path) > 1 {
+		v.items[at] = v.items[at].Without(path[1:])
+		return v
+	}
+	v.names, v.items = slices.Delete(v.names, at, at+1), slices.Delete(v.items, at, at+1)
 	return v
 }

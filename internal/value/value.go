@@ -239,3 +239,6 @@ func (v Value) sortMembers() Value {
 }
 
 func compareNames(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+
+// OfUnreadable makes a value that matches nothing on the other side.
+func OfUnreadable(text string) Value { return Value{Class: Unreadable, text: text} }

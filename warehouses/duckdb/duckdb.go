@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -36,7 +37,7 @@ type Engine struct {
 }
 
 // Start starts an engine that spills to a private folder beyond memoryLimit,
-// such as "2GB". The empty limit is 1GB.
+// such as "2GB". The empty limit is 500MB a core, and at least 1GB.
 func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	dir, err := scratch.New()
 	if err != nil {
@@ -51,7 +52,7 @@ func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	_, err = engine.db.ExecContext(ctx, fmt.Sprintf(`SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';
 		SET temp_directory = %s; SET memory_limit = %s; SET enable_external_file_cache = false;
 		SET preserve_insertion_order = false; CREATE SCHEMA %s`,
-		dialect.Text(filepath.Join(dir.Path, "spill")), dialect.Text(cmp.Or(memoryLimit, "1GB")), keptSchema))
+		dialect.Text(filepath.Join(dir.Path, "spill")), dialect.Text(cmp.Or(memoryLimit, fmt.Sprint(500*max(2, runtime.NumCPU()), "MB"))), keptSchema))
 	if err == nil {
 		err = engine.functions.register(ctx, engine.db)
 	}

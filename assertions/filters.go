@@ -1,0 +1,198 @@
+package assertions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+)
+
+// userExpr encloses a user's SQL and has the engine check it, reading no rows.
+func (v *view) userExpr(ctx context.Context, sql string) (expr, error) {
+	if v.link == nil || v.from == "" {
+		return expr{}, fmt.Errorf("the %s has no rows for SQL to read", v.side)
+	}
+	enclosed, err := v.sql.Syntax.Enclose(sql)
+	if err != nil {
+		return expr{}, err
+	}
+	columns, err := v.link.describe(ctx, selectList([]string{enclosed})+" FROM "+v.from+rowsAlias)
+	if err == nil && len(columns) != 1 {
+		err = errors.New("it gives more than one value")
+	}
+	if err != nil {
+		return expr{}, fmt.Errorf("the %s cannot run %q: %w", v.side, sql, err)
+	}
+	return expr{SQL: enclosed, Type: columns[0].Type}, nil
+}
+
+func (v *view) userCondition(ctx context.Context, sql string) (string, error) {
+	e, err := v.userExpr(ctx, sql)
+	if err == nil && e.Type.Kind != warehouses.Boolean {
+		err = fmt.Errorf("%q is not a condition: it gives %s", sql, e.Type.Shape())
+	}
+	return e.SQL, err
+}
+
+func (c *Comparison) bindFilters(ctx context.Context) error {
+	for _, side := range c.sidesWithRows() {
+		v := c.views[side]
+		for _, filter := range c.scenario.Sides[side].Filters {
+			err := c.filter(v, filter.Text, func() (string, error) { return v.userCondition(ctx, filter.Text) })
+			if err != nil {
+				return filter.Blame(err)
+			}
+		}
+		for _, window := range c.scenario.Windows {
+			if err := c.filter(v, window.String(), func() (string, error) { return c.window(v, window) }); err != nil {
+				return window.Blame(err)
+			}
+		}
+		if v.snapshot != nil && len(v.snapshot.Filters) > 0 {
+			c.state("the snapshot has only rows where %s", strings.Join(v.snapshot.Filters, " and "))
+		}
+		if markers := c.scenario.Sides[side].NullMarkers; len(markers) > 0 {
+			c.state("null in the %s: %q", side, markers)
+		}
+	}
+	return nil
+}
+
+// filter narrows a side. A snapshot cannot be narrowed, so it must have been taken so.
+func (c *Comparison) filter(v *view, text string, condition func() (string, error)) error {
+	if v.snapshot != nil {
+		if !slices.Contains(v.snapshot.Filters, text) {
+			return fmt.Errorf("the snapshot was not taken with the filter %q, and cannot be filtered now", text)
+		}
+		return nil
+	}
+	sql, err := condition()
+	v.where, c.filters[v.side] = append(v.where, sql), append(c.filters[v.side], text)
+	c.state("only %s rows where %s", v.side, text)
+	return err
+}
+
+func (w Window) String() string {
+	var bounds []string
+	if !w.From.IsNull() {
+		bounds = append(bounds, w.Column+" >= "+w.From.String())
+	}
+	if !w.To.IsNull() {
+		bounds = append(bounds, w.Column+w.upperOperator()+w.To.String())
+	}
+	return strings.Join(bounds, " and ")
+}
+
+func (w Window) upperOperator() string {
+	if w.Open {
+		return " < "
+	}
+	return " <= "
+}
+
+func (w Window) holds(v value.Value) bool {
+	return (w.From.IsNull() || value.Compare(v, w.From) >= 0) &&
+		(value.Compare(v, w.To) < 0 || !w.Open && value.Compare(v, w.To) == 0)
+}
+
+// window writes a window's condition. A value that cannot be read stays in, to show as a difference.
+func (c *Comparison) window(v *view, w Window) (string, error) {
+	found, err := c.on(w.Column, v.side)
+	if err != nil {
+		return "", err
+	}
+	column, o := found[0], v.operands[found[0]]
+	bound := warehouses.Type{Kind: warehouses.Timestamp}
+	if w.To.Class == value.Number {
+		bound.Kind = warehouses.Decimal
+	}
+	f := column.fields[v.side]
+	switch kind := family(o.Type.Kind); {
+	case f.Written != nil && f.Written.Doubt != nil:
+		return "", f.Written.Doubt
+	case kind == bound.Kind && o.path == nil:
+		return v.between(o.expr, w, column.form.Rules.Zones[v.side])
+	case kind != warehouses.Text && kind != warehouses.JSON && kind != warehouses.Null && o.path == nil:
+		return "", fmt.Errorf("the %s column %q is %s, which cannot lie where %s", v.side, column.name, o.Type.Shape(), w)
+	case v.link.isEmbedded():
+		read := *column
+		read.form = value.Form{Type: bound, Rules: value.Rules{Zones: column.form.Rules.Zones}}
+		v.operands[&read] = o
+		return v.inGo(&read, func(cell value.Value) string { return fmt.Sprint(cell.Class != w.To.Class || w.holds(cell)) }) + " = 'true'", nil
+	case o.Type.Kind == warehouses.Text && w.Open && w.To.IsDate() && (w.From.IsNull() || w.From.IsDate()):
+		// Dates kept as ISO text, as partition columns often are, sort as dates do.
+		inside := o.SQL + " < " + v.sql.Text(w.To.String())
+		if !w.From.IsNull() {
+			inside += " AND " + o.SQL + " >= " + v.sql.Text(w.From.String())
+		}
+		return "(" + inside + " OR " + o.SQL + " NOT LIKE '____-__-__%')", nil
+	}
+	return "", fmt.Errorf(`the %s column %q is text, which a window can bound only by whole days; give it a type with "is computed as"`, v.side, column.name)
+}
+
+func (v *view) between(e expr, w Window, zone *time.Location) (string, error) {
+	var conditions []string
+	for operator, bound := range map[string]value.Value{" >= ": w.From, w.upperOperator(): w.To} {
+		if bound.IsNull() {
+			continue
+		}
+		switch moment := bound.Time(); {
+		case e.Type.Kind == warehouses.Timestamp && zone != nil:
+			_, offset := moment.In(zone).Zone()
+			bound = value.OfTime(moment.Add(time.Duration(offset) * time.Second))
+		case e.Type.Kind == warehouses.Date && moment.Truncate(day) != moment:
+			// A date is its midnight, so a bound within a day moves to the next midnight.
+			bound, operator = value.OfTime(moment.Truncate(day).Add(day)), strings.Replace(operator, "<=", "<", 1)
+		}
+		constant := v.constant(bound, e.Type)
+		if constant == "" {
+			return "", fmt.Errorf("the %s cannot compare with %s", v.side, bound)
+		}
+		conditions = append(conditions, e.SQL+operator+constant)
+	}
+	slices.Sort(conditions)
+	return strings.Join(conditions, " AND "), nil
+}
+
+const day = 24 * time.Hour
+
+// bindRowWaivers lets each side whose columns suit the conditions mark its waived rows.
+func (c *Comparison) bindRowWaivers(ctx context.Context) error {
+	var conditions [2][]string
+	active := 0
+	for _, waiver := range c.scenario.RowWaivers {
+		var sql [2]string
+		var errs [2]error
+		for _, side := range value.Sides {
+			sql[side], errs[side] = c.views[side].userCondition(ctx, waiver.Text)
+		}
+		if errs[value.Source] != nil && errs[value.Target] != nil || errors.Is(errors.Join(errs[:]...), warehouses.ErrTransient) {
+			return waiver.Blame(errors.Join(errs[:]...))
+		}
+		if waiver.expired(c.scenario.Now) {
+			c.state("compared again: the rows where %s, whose waiver ended on %s", waiver.Text, waiver.Until.Format(time.DateOnly))
+			continue
+		}
+		for _, side := range value.Sides {
+			if errs[side] == nil {
+				conditions[side] = append(conditions[side], sql[side])
+			}
+		}
+		active++
+		c.state("may differ: the rows where %s%s", waiver.Text, waiver.clause())
+		c.Waivers = append(c.Waivers, "rows where "+waiver.Text+waiver.clause())
+	}
+	for side, v := range c.views {
+		if len(conditions[side]) > 0 {
+			// A side that cannot run every condition leaves the other rows to the other side.
+			otherwise := map[bool]string{true: " ELSE 0"}[len(conditions[side]) == active]
+			v.waived = "CASE WHEN " + strings.Join(conditions[side], " OR ") + " THEN 1" + otherwise + " END"
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+// Package profile reads and writes snapshots: what is kept of a table after its
+// warehouse is gone, as sorted text made for git diff.
+package profile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Version is the format that this package writes.
+const Version = 1
+
+// MaxValues is the most distinct values whose counts a profile lists.
+const MaxValues = 25
+
+// Profile summarises a table.
+type Profile struct {
+	Filters []string
+	Rows    int64
+	Columns map[string]Column
+}
+
+// Column summarises a column. Values are in their canonical text.
+type Column struct {
+	Kind    string
+	Figures map[string]string // by statistic; one that is NULL is left out
+	Values  map[string]int64  // nil if the column is masked or has too many
+}
+
+const header = "parity profile, format "
+
+// Text writes the profile.
+func (p *Profile) Text() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s%d\n", header, Version)
+	for _, filter := range p.Filters {
+		fmt.Fprintf(&out, "filter: %q\n", filter)
+	}
+	fmt.Fprintf(&out, "rows: %d\n", p.Rows)
+	for _, name := range slices.Sorted(maps.Keys(p.Columns)) {
+		column := p.Columns[name]
+		fmt.Fprintf(&out, "\ncolumn %q: %s\n", name, quoteIfNeeded(column.Kind))
+		for _, statistic := range slices.Sorted(maps.Keys(column.Figures)) {
+			fmt.Fprintf(&out, "  %s: %s\n", statistic, quoteIfNeeded(column.Figures[statistic]))
+		}
+		for _, value := range slices.Sorted(maps.Keys(column.Values)) {
+			fmt.Fprintf(&out, "  value %q: %d\n", value, column.Values[value])
+		}
+	}
+	return out.String() + "\nend\n"
+}
+
+var (
+	bare = regexp.MustCompile(`^[\w+-]([\w.:\[\] +-]*[\w\]])?$`)
+	line = regexp.MustCompile(`^([a-z0-9. ]+?)(?: ("(?:[^"\\]|\\.)*"))?: (.+)$`)
+)
+
+func quoteIfNeeded(text string) string {
+	if bare.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// Parse reads what [Profile.Text] wrote, whatever line endings git gave it.
+func Parse(text string) (*Profile, error) {
+	lines := strings.Split(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")), "\n")
+	switch version, isProfile := strings.CutPrefix(strings.TrimSpace(lines[0]), header); {
+	case !isProfile:
+		return nil, errors.New("it is not a Parity snapshot")
+	case version != strconv.Itoa(Version):
+		return nil, fmt.Errorf("it has format %.20q, and this Parity reads format %d; upgrade Parity", version, Version)
+	case lines[len(lines)-1] != "end":
+		return nil, errors.New(`it is cut short: its last line is not "end"`)
+	}
+	p := &Profile{Rows: -1, Columns: map[string]Column{}}
+	var current string
+	for i, text := range lines[1 : len(lines)-1] {
+		if text = strings.TrimSpace(text); text != "" && !p.parseLine(text, &current) {
+			return nil, fmt.Errorf("line %d cannot be read", i+2)
+		}
+	}
+	if p.Rows < 0 {
+		return nil, errors.New("it has no row count")
+	}
+	return p, nil
+}
+
+func (p *Profile) parseLine(text string, current *string) bool {
+	match := line.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	word, content := match[1], match[3]
+	subject, subjectErr := strconv.Unquote(match[2])
+	if strings.HasPrefix(content, `"`) {
+		var err error
+		if content, err = strconv.Unquote(content); err != nil {
+			return false
+		}
+	}
+	count, countErr := strconv.ParseInt(content, 10, 64)
+	column, inColumn := p.Columns[*current]
+	_, repeated := p.Columns[subject]
+	switch {
+	case word == "filter" && !inColumn:
+		p.Filters = append(p.Filters, content)
+	case word == "rows" && countErr == nil && p.Rows < 0:
+		p.Rows = count
+	case word == "column" && subjectErr == nil && !repeated:
+		*current, p.Columns[subject] = subject, Column{Kind: content, Figures: map[string]string{}}
+	case word == "value" && subjectErr == nil && countErr == nil && inColumn:
+		if column.Values == nil {
+			column.Values = map[string]int64{}
+		}
+		column.Values[subject], p.Columns[*current] = count, column
+	case match[2] == "" && inColumn && word != "rows":
+		column.Figures[word] = content
+	default:
+		return false
+	}
+	return true
+}
