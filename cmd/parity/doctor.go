@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/runner"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+)
+
+func doctorCommand() *cobra.Command {
+	var options runner.Options
+	command := &cobra.Command{
+		Use:   "doctor [WAREHOUSE...]",
+		Short: "Connect to each warehouse, and prove on constants what it can fingerprint",
+		Long: `Connect to each warehouse, and prove on constants what it can fingerprint. No table is read.
+What is fetched instead costs time, never a wrong verdict.`,
+		Example: "  parity doctor\n  parity doctor target",
+		RunE: func(command *cobra.Command, names []string) error {
+			ctx, out := command.Context(), command.OutOrStdout()
+			pool, err := runner.NewPool(ctx, options)
+			if err != nil {
+				return err
+			}
+			defer pool.Close()
+			file, err := pool.Settings(".")
+			if err != nil {
+				return err
+			}
+			if len(names) == 0 {
+				names = append(file.Names(), "")
+			}
+			var status exitStatus
+			for _, name := range names {
+				title, abilities, err := examine(ctx, pool, name)
+				if err != nil {
+					status = couldNotCheck
+					fmt.Fprintf(out, "%s: %s\n\n", title, value.Visible(pool.Scrub(err.Error())))
+					continue
+				}
+				rows := [][]string{{"kind or rule", "compared", ""}}
+				for _, ability := range abilities {
+					how := map[bool]string{true: "fingerprinted", false: "fetched"}[ability.Fingerprinted]
+					if ability.Garbled {
+						how, status = "not at all", couldNotCheck
+					}
+					rows = append(rows, []string{ability.Subject, how, ability.Wrong})
+				}
+				fmt.Fprintf(out, "%s: connected\n%s\n", title, report.Table(rows))
+			}
+			return status
+		},
+	}
+	options.ConfigFlag(command.Flags())
+	return command
+}
+
+// examine runs a warehouse's proof. The empty name is the embedded engine.
+func examine(ctx context.Context, pool *runner.Pool, name string) (title string, abilities []assertions.Ability, err error) {
+	title, warehouse := "the embedded engine", pool.Embedded()
+	if name != "" {
+		if warehouse, err = pool.Named(ctx, ".", name); err != nil {
+			return name, nil, err
+		}
+		title = fmt.Sprintf("%s (%s)", name, warehouse.Dialect().Engine)
+	}
+	link, err := warehouse.Link(ctx, warehouses.Purpose{Label: "parity doctor"})
+	if err != nil {
+		return title, nil, err
+	}
+	defer link.Session.Close()
+	abilities, err = assertions.Abilities(ctx, link)
+	return title, abilities, err
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"github.com/parity/parity/assertions"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Time   float64      `xml:"time,attr"`
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Time   float64     `xml:"time,attr"`
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out,omitempty"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr"`
+	Line    int           `xml:"line,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Details string `xml:",chardata"`
+}
+
+// writeJUnit makes a suite of each scenario and a case of each check.
+func (r Run) writeJUnit(out io.Writer) error {
+	all := junitSuites{Time: r.Seconds}
+	for _, s := range r.Scenarios {
+		suite := junitSuite{Name: s.Name, Time: s.Seconds, Output: strings.Join(s.InForce, "\n")}
+		checks := s.Checks
+		if s.Message != "" && (len(checks) == 0 || checks[len(checks)-1].Message != s.Message) {
+			checks = append(checks[:len(checks):len(checks)], Check{Step: "the scenario runs", Line: s.MessageLine, Finding: assertions.Finding{Status: assertions.Errored, Message: s.Message}})
+		}
+		for _, check := range checks {
+			c := junitCase{Name: check.Step, Class: s.File + ": " + s.Name, File: s.File, Line: check.Line}
+			switch problem := (&junitProblem{check.Message, detailsOf(check.Finding)}); check.Status {
+			case assertions.Failed:
+				c.Failure, suite.Failures = problem, suite.Failures+1
+			case assertions.Errored:
+				c.Error, suite.Errors = problem, suite.Errors+1
+			}
+			suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+		}
+		all.Suites = append(all.Suites, suite)
+		all.junitCounts = junitCounts{all.Tests + suite.Tests, all.Failures + suite.Failures, all.Errors + suite.Errors}
+	}
+	if _, err := io.WriteString(out, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	return encoder.Encode(all)
+}

@@ -1,0 +1,109 @@
+// Package report holds a run's findings and renders them.
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/parity/parity/assertions"
+)
+
+// Run is the JSON report, and what every other report is rendered from.
+type Run struct {
+	Version   int               `json:"version"`
+	Status    assertions.Status `json:"status"`
+	Started   time.Time         `json:"started"`
+	Seconds   float64           `json:"seconds"`
+	Cost      Cost              `json:"cost"`
+	Scenarios []Scenario        `json:"scenarios"`
+}
+
+// Cost is what the warehouses were asked for. The embedded engine's rows do not count.
+type Cost struct {
+	Queries      int64 `json:"queries"`
+	RowsFetched  int64 `json:"rows_fetched"`
+	BytesScanned int64 `json:"bytes_scanned,omitempty"`
+}
+
+// Add adds another cost.
+func (c *Cost) Add(other Cost) {
+	c.Queries, c.RowsFetched, c.BytesScanned = c.Queries+other.Queries, c.RowsFetched+other.RowsFetched, c.BytesScanned+other.BytesScanned
+}
+
+// Scenario is one scenario's result. A feature that cannot be read is one too, with no checks.
+type Scenario struct {
+	Name    string            `json:"name"`
+	File    string            `json:"file"`
+	Line    int               `json:"line"`
+	Tags    []string          `json:"tags,omitempty"`
+	Status  assertions.Status `json:"status"`
+	Seconds float64           `json:"seconds"`
+	Cost    Cost              `json:"cost"`
+
+	// Message says why the scenario could not run, and MessageLine where.
+	Message     string `json:"message,omitempty"`
+	MessageLine int    `json:"message_line,omitempty"`
+
+	Source  string   `json:"source,omitempty"`
+	Target  string   `json:"target,omitempty"`
+	InForce []string `json:"in_force,omitempty"`
+	Waivers []string `json:"waivers,omitempty"`
+	Checks  []Check  `json:"checks"`
+
+	// Definition digests the scenario's steps, so that a history can tell when they change.
+	Definition string `json:"-"`
+	// Statements are each side's SQL, with the engine's estimate in a dry run.
+	Statements []Statement `json:"-"`
+}
+
+// Statement is a query of one side.
+type Statement struct{ Side, SQL, Estimate string }
+
+// Check is one Then and what it found.
+type Check struct {
+	Step string `json:"step"`
+	Line int    `json:"line"`
+	assertions.Finding
+}
+
+// Place is where a line of the scenario's file is.
+func (s Scenario) Place(line int) string {
+	if line == 0 {
+		return s.File
+	}
+	return fmt.Sprintf("%s:%d", s.File, line)
+}
+
+// ExitStatus is 0 if all held, 1 if an expectation failed, and 2 if something could not be checked.
+func (r Run) ExitStatus() int {
+	return map[assertions.Status]int{assertions.Failed: 1, assertions.Errored: 2}[r.Status]
+}
+
+// Count counts the scenarios with a status.
+func (r Run) Count(status assertions.Status) (n int) {
+	for _, scenario := range r.Scenarios {
+		if scenario.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Summary is the run's outcome and cost in one line.
+func (r Run) Summary() string {
+	summary := fmt.Sprintf("%s: %d passed, %d failed, %d could not be checked. %s, %s rows fetched", english.Plural(len(r.Scenarios), "scenario", ""),
+		r.Count(assertions.Passed), r.Count(assertions.Failed), r.Count(assertions.Errored),
+		english.Plural(int(r.Cost.Queries), "query", "queries"), humanize.Comma(r.Cost.RowsFetched))
+	if r.Cost.BytesScanned > 0 {
+		summary += ", " + humanize.Bytes(uint64(r.Cost.BytesScanned)) + " scanned"
+	}
+	return summary + fmt.Sprintf(", %.1f s.", r.Seconds)
+}
+
+// Verdict words a status.
+func Verdict(status assertions.Status) string {
+	return map[assertions.Status]string{assertions.Passed: "PASSED", assertions.Failed: "FAILED", assertions.Errored: "COULD NOT CHECK"}[status]
+}

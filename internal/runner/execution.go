@@ -1,0 +1,242 @@
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/steps"
+	"github.com/parity/parity/warehouses"
+)
+
+// retryWaits are the pauses before starting again on fresh sessions after a passing fault.
+var retryWaits = []time.Duration{500 * time.Millisecond, 3 * time.Second}
+
+// Execution is one scenario as it runs. It connects when its first check needs to.
+type Execution struct {
+	pool     *Pool
+	scenario *steps.Scenario
+	result   report.Scenario
+	started  time.Time
+
+	connection *connection
+	// err is why the scenario cannot run at all.
+	err      error
+	retries  int
+	findings map[int]assertions.Finding // by step
+}
+
+func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution {
+	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]assertions.Finding{},
+		result: report.Scenario{Name: scenario.Name, File: file, Line: scenario.Line, Tags: scenario.Tags, Checks: []report.Check{}, Definition: definitionOf(scenario)}}
+}
+
+// definitionOf digests what a scenario says, wherever in its file it stands.
+func definitionOf(scenario *steps.Scenario) string {
+	digest := sha256.New()
+	for _, step := range scenario.Steps {
+		fmt.Fprintf(digest, "%q %q\n", step.Text, step.Attachment)
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
+}
+
+// checkSteps lists the steps that are Parity's checks.
+func (e *Execution) checkSteps() (indexes []int, checks []assertions.Check) {
+	for i, step := range e.scenario.Steps {
+		if step.Check != nil {
+			indexes, checks = append(indexes, i), append(checks, step.Check)
+		}
+	}
+	return indexes, checks
+}
+
+func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error) {
+	for e.err == nil && e.connection == nil {
+		given := e.scenario.Comparison
+		given.UpdateSnapshots = e.pool.options.Update
+		if e.pool.options.Differences != "" {
+			given.DifferencesPath = e.differencesPath
+		}
+		_, checks := e.checkSteps()
+		e.connection = &connection{pool: e.pool, scenario: e.scenario}
+		err := assertions.Guard(func() error { return e.connection.open(ctx, given, checks) })
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		if !e.retry(ctx, err) {
+			e.err = err
+		}
+	}
+	if e.err != nil {
+		return nil, e.err
+	}
+	return e.connection.comparison, nil
+}
+
+// retry drops the sessions and waits, if the error may pass and there are tries left.
+func (e *Execution) retry(ctx context.Context, err error) bool {
+	if !errors.Is(err, warehouses.ErrTransient) || e.retries == len(retryWaits) {
+		return false
+	}
+	_ = e.disconnect() // the sessions are broken already
+	select {
+	case <-ctx.Done():
+	case <-time.After(retryWaits[e.retries]):
+	}
+	e.retries++
+	return true
+}
+
+// check runs the step's check, once.
+func (e *Execution) check(ctx context.Context, step int) {
+	indexes, _ := e.checkSteps()
+	for _, done := e.findings[step]; !done && slices.Contains(indexes, step); _, done = e.findings[step] {
+		comparison, err := e.connect(ctx)
+		if err != nil {
+			return
+		}
+		finding := comparison.Run(ctx, slices.Index(indexes, step))
+		if finding.Err != nil && ctx.Err() != nil {
+			finding = assertions.ErrorFinding(context.Cause(ctx))
+		}
+		if !e.retry(ctx, finding.Err) {
+			e.findings[step] = finding
+		}
+	}
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN]+`)
+
+// differencesPath names a check's file, and clears what an earlier run left under that name.
+func (e *Execution) differencesPath(check int) (string, error) {
+	indexes, _ := e.checkSteps()
+	plain := func(text string) string {
+		return fmt.Sprintf("%.60s", strings.Trim(unsafeInFileName.ReplaceAllString(text, "-"), "-"))
+	}
+	place := sha256.Sum256(fmt.Append(nil, e.result.File, e.scenario.Line))
+	name := fmt.Sprintf("%s-line-%d-%x.%s", plain(e.scenario.Name), e.scenario.Steps[indexes[check]].Line, place[:3], e.pool.options.DifferencesFormat)
+	path := filepath.Join(e.pool.options.Differences, name)
+	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
+	}
+	return path, os.MkdirAll(e.pool.options.Differences, 0o700)
+}
+
+// Rows gives a query for one side's rows, and the session to run it on.
+func (e *Execution) Rows(ctx context.Context, side value.Side) (warehouses.Session, string, error) {
+	comparison, err := e.connect(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	return comparison.Rows(side)
+}
+
+// disconnect closes the sessions, and records what they did.
+func (e *Execution) disconnect() error {
+	c := e.connection
+	if e.connection = nil; c == nil {
+		return nil
+	}
+	e.result.Source, e.result.Target = c.label(value.Source), c.label(value.Target)
+	if c.comparison != nil {
+		e.result.InForce, e.result.Waivers = c.comparison.InForce, c.comparison.Waivers
+	}
+	for side, link := range c.links {
+		if link == nil || side > 0 && link == c.links[0] {
+			continue
+		}
+		cost := report.Cost{Queries: link.Queries, RowsFetched: link.RowsFetched}
+		if meter, ok := link.Session.(warehouses.Meter); ok {
+			cost.BytesScanned = meter.BytesScanned()
+		}
+		e.result.Cost.Add(cost)
+		for _, sql := range link.Statements {
+			if statement := (report.Statement{Side: value.Side(side).String(), SQL: sql}); !slices.Contains(e.result.Statements, statement) {
+				e.result.Statements = append(e.result.Statements, statement)
+			}
+		}
+	}
+	return c.close()
+}
+
+// estimates prices the statements of a dry run, by their SQL.
+func (e *Execution) estimates(ctx context.Context) map[string]string {
+	priced := map[string]string{}
+	if e.connection == nil {
+		return priced
+	}
+	for _, link := range e.connection.links {
+		if link == nil || !link.DryRun {
+			continue
+		}
+		for _, sql := range link.Statements {
+			if estimator, ok := link.Session.(warehouses.Estimator); ok && priced[sql] == "" {
+				var err error
+				if priced[sql], err = estimator.Estimate(ctx, sql); err != nil {
+					priced[sql] = "none: " + e.pool.Scrub(err.Error())
+				}
+			}
+		}
+	}
+	return priced
+}
+
+// finish runs any check that has not run, and gives the result.
+func (e *Execution) finish(ctx context.Context) report.Scenario {
+	for step := range e.scenario.Steps {
+		e.check(ctx, step)
+	}
+	priced := e.estimates(ctx)
+	closing := e.disconnect()
+	result := &e.result
+	for i, statement := range result.Statements {
+		result.Statements[i].Estimate = priced[statement.SQL]
+	}
+	if e.err == nil && closing != nil && e.scenario.Comparison.InTarget {
+		e.err = fmt.Errorf("cleaning up the scratch place: %w", closing)
+	}
+	result.Status = assertions.Passed
+	if e.err != nil {
+		result.Status, result.Message, result.MessageLine = assertions.Errored, e.pool.Scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
+	}
+	for i, step := range e.scenario.Steps {
+		finding, ran := e.findings[i]
+		switch {
+		case !step.Expects || errors.Is(finding.Err, assertions.ErrDryRun):
+			continue
+		case !ran && e.err != nil:
+			finding = assertions.ErrorFinding(e.err)
+		case !ran:
+			finding = assertions.ErrorFinding(errors.New("not run, since an earlier step of your own failed"))
+		}
+		if finding.Status == assertions.Errored {
+			finding.Message = e.pool.Scrub(finding.Message)
+		}
+		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Finding: finding})
+	}
+	result.Seconds = time.Since(e.started).Seconds()
+	return *result
+}
+
+// lineOf gives the line that an error blames, or else the fallback.
+func lineOf(err error, fallback int) int {
+	if placed, ok := errors.AsType[*assertions.LineError](err); ok && placed.Line > 0 {
+		return int(placed.Line)
+	}
+	return fallback
+}
+
+// Refusal reports a fault that keeps a file, or the whole run, from running.
+func Refusal(file string, err error) report.Scenario {
+	return report.Scenario{File: file, Status: assertions.Errored, Message: err.Error(), MessageLine: lineOf(err, 0), Checks: []report.Check{}}
+}

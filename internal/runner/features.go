@@ -1,0 +1,112 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parity/parity/internal/tags"
+	"github.com/parity/parity/steps"
+)
+
+// File is a feature file, read or refused.
+type File struct {
+	Path    string
+	Feature *steps.Feature
+	Err     error
+	// Selected are the scenarios that the tags choose, and filter chooses the same in godog.
+	Selected []*steps.Scenario
+	filter   string
+}
+
+// Load reads the features that the options name. Finding none is an error.
+func Load(options Options, now time.Time) ([]File, error) {
+	filter, err := tags.Parse(options.Tags)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := find(options)
+	if err != nil {
+		return nil, err
+	}
+	reader := steps.Reader{Now: now, OthersDefineSteps: len(options.Steps) > 0}
+	var files []File
+	for _, path := range paths {
+		file := File{Path: path}
+		if file.Feature, file.Err = read(reader, options.FS, path); file.Err == nil {
+			var tagSets [][]string
+			for _, scenario := range file.Feature.Scenarios {
+				if tagSets = append(tagSets, scenario.Tags); filter.Selects(scenario.Tags) {
+					file.Selected = append(file.Selected, scenario)
+				}
+			}
+			file.filter = filter.Legacy(tagSets)
+		}
+		if file.Err != nil || file.Selected != nil {
+			files = append(files, file)
+		}
+	}
+	if files == nil {
+		return nil, fmt.Errorf("no scenario has the tags %q", options.Tags)
+	}
+	return files, nil
+}
+
+func read(reader steps.Reader, fsys fs.FS, path string) (*steps.Feature, error) {
+	var file fs.File
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err == nil && fsys != nil {
+		file, err = fsys.Open(path)
+	} else if err == nil {
+		file, err = os.Open(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return reader.ReadFeature(file, dir)
+}
+
+func find(options Options) (paths []string, err error) {
+	roots := options.Paths
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	for _, root := range roots {
+		found := len(paths)
+		visit := func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case path != root && filepath.Clean(path) != filepath.Clean(root) && strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+				return fs.SkipDir
+			case !entry.IsDir() && (path == root || strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(entry.Name(), "._")):
+				paths = append(paths, filepath.ToSlash(filepath.Clean(path)))
+			}
+			return nil
+		}
+		if options.FS != nil {
+			err = fs.WalkDir(options.FS, root, visit)
+		} else if info, statErr := os.Stat(root); statErr == nil && info.IsDir() {
+			err = filepath.WalkDir(root+string(filepath.Separator), visit) // the separator follows a link
+		} else {
+			err = filepath.WalkDir(root, visit)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no feature file or folder %s", root)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(paths) == found {
+			return nil, fmt.Errorf("there is no .feature file in or below %s; parity init writes some", root)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}

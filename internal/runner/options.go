@@ -1,0 +1,65 @@
+// Package runner runs features: it finds them, connects their sides, has godog
+// step through them, and gathers the report.
+package runner
+
+import (
+	"io/fs"
+
+	"github.com/cucumber/godog"
+	"github.com/spf13/pflag"
+
+	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/settings"
+)
+
+// Options is all that the command and a Go suite can ask for.
+type Options struct {
+	// Paths are feature files and folders, within FS if that is set. None means the current folder.
+	Paths []string
+	FS    fs.FS
+	Tags  string
+
+	// Config is the settings file for every feature, instead of the nearest.
+	Config string
+	// URLs override the warehouses' URLs by name, and Warehouses all their settings.
+	URLs       map[string]string
+	Warehouses map[string]settings.Warehouse
+	Memory     string
+
+	Reports report.Files
+	// Differences is the folder for differing rows, in DifferencesFormat.
+	Differences, DifferencesFormat string
+	History                        string
+	Update                         bool
+
+	// DryRun stops each check at its first query.
+	DryRun bool
+	// Steps registers a team's own steps.
+	Steps []func(*godog.ScenarioContext)
+	// Finished is told of each scenario as it ends, one at a time, with the number that the run has.
+	Finished func(scenario report.Scenario, of int)
+}
+
+// SelectionFlags defines the flags that choose features and settings.
+func (o *Options) SelectionFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Tags, "tags", o.Tags, "run only scenarios whose tags meet `EXPRESSION`, such as \"@daily and not @slow\"")
+	o.ConfigFlag(flags)
+}
+
+// ConfigFlag defines the flag that names the settings file.
+func (o *Options) ConfigFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Config, "config", o.Config, "read the settings from `FILE` instead of the nearest parity.yaml")
+}
+
+// OutputFlags defines the flags that say what a run writes.
+func (o *Options) OutputFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Reports.JSON, "json", o.Reports.JSON, "write a JSON report to `FILE`")
+	flags.StringVar(&o.Reports.JUnit, "junit", o.Reports.JUnit, "write a JUnit report to `FILE`")
+	flags.StringVar(&o.Reports.HTML, "html", o.Reports.HTML, "write a self-contained HTML report to `FILE`")
+	flags.StringVar(&o.Reports.Markdown, "markdown", o.Reports.Markdown, "write a Markdown summary to `FILE`")
+	flags.StringVar(&o.Differences, "differences", o.Differences, "write every differing row to a file per check in `DIR`")
+	flags.StringVar(&o.DifferencesFormat, "differences-format", o.DifferencesFormat, "`FORMAT` of those files: parquet (the default) or csv")
+	flags.StringVar(&o.History, "history", o.History, "append the outcome to `FILE`, for parity status")
+	flags.BoolVar(&o.Update, "update", o.Update, "write snapshots instead of comparing with them")
+	flags.StringVar(&o.Memory, "memory", o.Memory, "`SIZE` beyond which the embedded engine spills to disk (default 500MB a core)")
+}

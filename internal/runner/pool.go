@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/settings"
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/duckdb"
+)
+
+// Pool opens each warehouse once, for all the scenarios of a run.
+type Pool struct {
+	options  Options
+	embedded *Warehouse
+
+	mutex    sync.Mutex
+	settings map[string]*settings.Settings // by folder
+	open     map[settings.Warehouse]*Warehouse
+}
+
+// Warehouse is an open warehouse.
+type Warehouse struct {
+	warehouses.Warehouse
+	Settings settings.Warehouse
+	proof    *assertions.Proof
+	sessions *semaphore.Weighted
+	// rank orders the taking of sessions, so that scenarios cannot wait on one another.
+	rank int
+}
+
+// NewPool starts the embedded engine.
+func NewPool(ctx context.Context, options Options) (*Pool, error) {
+	engine, err := duckdb.Start(ctx, options.Memory)
+	if err != nil {
+		return nil, err
+	}
+	return &Pool{options: options, embedded: &Warehouse{Warehouse: engine, proof: assertions.NewProof(engine.Dialect())},
+		settings: map[string]*settings.Settings{}, open: map[settings.Warehouse]*Warehouse{}}, nil
+}
+
+// Embedded gives the embedded engine.
+func (p *Pool) Embedded() *Warehouse { return p.embedded }
+
+// Settings gives the settings in force in a folder.
+func (p *Pool) Settings(dir string) (found *settings.Settings, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if found = p.settings[dir]; found != nil {
+		return found, nil
+	}
+	if p.options.Config != "" {
+		found, err = settings.Load(p.options.Config)
+	} else {
+		found, err = settings.Find(dir)
+	}
+	p.settings[dir] = found
+	return found, err
+}
+
+func (p *Pool) settingsOf(dir, name string) (settings.Warehouse, error) {
+	if given, ok := p.options.Warehouses[name]; ok {
+		return given, nil
+	}
+	file, err := p.Settings(dir)
+	if err != nil {
+		return settings.Warehouse{}, err
+	}
+	return file.Warehouse(name, p.options.URLs[strings.ToLower(name)])
+}
+
+// Named opens a warehouse by its name in a folder's settings.
+func (p *Pool) Named(ctx context.Context, dir, name string) (*Warehouse, error) {
+	config, err := p.settingsOf(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := p.openOnce(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("the warehouse %q: %w", name, err)
+	}
+	return opened, nil
+}
+
+// holding opens the warehouse for a location such as s3://bucket/key: the one
+// in the settings with the longest URL that it starts with, or else a plain one.
+func (p *Pool) holding(ctx context.Context, dir, location string) (*Warehouse, error) {
+	file, err := p.Settings(dir)
+	if err != nil {
+		return nil, err
+	}
+	scheme, rest, _ := strings.Cut(location, "://")
+	bucket, _, _ := strings.Cut(rest, "/")
+	best, longest := settings.Warehouse{Concurrency: settings.DefaultConcurrency}, 0
+	best.URL = scheme + "://" + bucket
+	names := file.Names()
+	for name := range p.options.Warehouses {
+		names = append(names, name)
+	}
+	for _, name := range names {
+		config, err := p.settingsOf(dir, name)
+		prefix, _, _ := strings.Cut(config.URL, "?")
+		if prefix = strings.TrimSuffix(prefix, "/") + "/"; strings.HasPrefix(location+"/", prefix) && len(prefix) > max(longest, 1) {
+			if err != nil {
+				return nil, err
+			}
+			best, longest = config, len(prefix)
+		}
+	}
+	return p.openOnce(ctx, best)
+}
+
+func (p *Pool) openOnce(ctx context.Context, config settings.Warehouse) (*Warehouse, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	config.Embedded = p.embedded.Warehouse.(warehouses.Embedded)
+	if opened := p.open[config]; opened != nil {
+		return opened, nil
+	}
+	warehouse, err := warehouses.Open(ctx, config.Config)
+	if err != nil {
+		return nil, errors.New(config.Scrub(err.Error()))
+	}
+	p.open[config] = &Warehouse{Warehouse: warehouse, Settings: config, proof: assertions.NewProof(warehouse.Dialect()),
+		sessions: semaphore.NewWeighted(config.Concurrency), rank: len(p.open) + 1}
+	return p.open[config], nil
+}
+
+// Link opens a session under the warehouse's limits. The caller closes it.
+func (w *Warehouse) Link(ctx context.Context, purpose warehouses.Purpose) (*assertions.Link, error) {
+	session, err := w.Begin(ctx, purpose)
+	if err != nil {
+		return nil, err
+	}
+	return &assertions.Link{Session: session, Proof: w.proof, Timeout: w.Settings.Timeout, MaxRows: w.Settings.MaxRows}, nil
+}
+
+// Scrub hides the secrets of every open warehouse.
+func (p *Pool) Scrub(text string) string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for config := range p.open {
+		text = config.Scrub(text)
+	}
+	return text
+}
+
+// Close closes every warehouse, the embedded one last.
+func (p *Pool) Close() error {
+	var errs []error
+	for _, opened := range p.open {
+		errs = append(errs, opened.Close())
+	}
+	return errors.Join(append(errs, p.embedded.Close())...)
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/cucumber/godog"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/history"
+	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/steps"
+)
+
+// scenariosAtOnce bounds the scenarios in progress. Each warehouse has its own limit too.
+var scenariosAtOnce = max(4, runtime.NumCPU())
+
+type run struct {
+	Options
+	pool     *Pool
+	slots    chan struct{}
+	expected int
+
+	mutex   sync.Mutex
+	results []report.Scenario
+}
+
+// Run runs the features and writes the reports, also when the run fails or is
+// cancelled. With a t, each file and scenario is a subtest of it. The error is
+// about writing; all else is in the report.
+func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error) {
+	started := time.Now()
+	options.DifferencesFormat = cmp.Or(options.DifferencesFormat, "parquet")
+	r := &run{Options: options, slots: make(chan struct{}, scenariosAtOnce)}
+	if err := r.all(ctx, t, started); err != nil {
+		r.refuse(t, "", err)
+	}
+	result := report.Run{Version: 1, Status: assertions.Passed, Started: started, Seconds: time.Since(started).Seconds(), Scenarios: r.results}
+	slices.SortStableFunc(result.Scenarios, func(a, b report.Scenario) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	for _, scenario := range result.Scenarios {
+		result.Status = result.Status.Worst(scenario.Status)
+		result.Cost.Add(scenario.Cost)
+	}
+	if len(result.Scenarios) == 0 {
+		return result, nil // go test -run selected none, which is no run to report
+	}
+	err := options.Reports.Write(result)
+	// Writing a snapshot proves nothing, so it does not count towards a streak.
+	if options.History != "" && !options.Update {
+		err = errors.Join(err, history.Append(options.History, result))
+	}
+	return result, err
+}
+
+func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
+	if r.DifferencesFormat != "parquet" && r.DifferencesFormat != "csv" {
+		return fmt.Errorf("the differences can be written as parquet or csv, not %q", r.DifferencesFormat)
+	}
+	files, err := Load(r.Options, now)
+	if err != nil {
+		return err
+	}
+	if r.pool, err = NewPool(ctx, r.Options); err != nil {
+		return err
+	}
+	defer r.pool.Close()
+	for _, file := range files {
+		r.expected += max(1, len(file.Selected))
+	}
+	var group errgroup.Group
+	group.SetLimit(scenariosAtOnce)
+	for _, file := range files {
+		group.Go(func() error {
+			if t == nil {
+				r.file(ctx, nil, file)
+			} else {
+				t.Run(file.Path, func(t *testing.T) { r.file(ctx, t, file) })
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (r *run) record(result report.Scenario) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.results = append(r.results, result); r.Finished != nil {
+		r.Finished(result, r.expected)
+	}
+}
+
+func (r *run) refuse(t *testing.T, file string, err error) {
+	refusal := Refusal(file, err)
+	if r.record(refusal); t != nil {
+		t.Error(failure(refusal))
+	}
+}
+
+// file has godog run one feature. godog can pass while running nothing, so its status is not trusted alone.
+func (r *run) file(ctx context.Context, t *testing.T, file File) {
+	if file.Err != nil {
+		r.refuse(t, file.Path, file.Err)
+		return
+	}
+	var ran sync.Map
+	initialize := func(scenario *godog.ScenarioContext) {
+		b := &binding{}
+		b.start = func(pickle *godog.Scenario) *Execution {
+			at := slices.IndexFunc(file.Selected, func(s *steps.Scenario) bool { return s.ID == pickle.Id && s.Name == pickle.Name })
+			if at < 0 {
+				return nil
+			}
+			r.slots <- struct{}{}
+			return newExecution(r.pool, file.Path, file.Selected[at])
+		}
+		b.done = func(ctx context.Context, result report.Scenario) error {
+			<-r.slots
+			ran.Store(b.execution.scenario, result.Status)
+			if r.record(result); t != nil && result.Status == assertions.Passed {
+				godog.Log(ctx, "\n"+report.Text{Verbose: true}.Scenario(result))
+			}
+			return failure(result)
+		}
+		b.register(scenario)
+		for _, register := range r.Steps {
+			register(scenario)
+		}
+	}
+	status := godog.TestSuite{ScenarioInitializer: initialize, Options: &godog.Options{
+		Format: "progress", Output: io.Discard, Strict: true, Tags: file.filter, Concurrency: scenariosAtOnce, DefaultContext: ctx, TestingT: t,
+		FeatureContents: []godog.Feature{{Name: file.Path, Contents: file.Feature.Text}},
+	}}.Run()
+	finished, worst := 0, assertions.Passed
+	for _, outcome := range ran.Range {
+		finished, worst = finished+1, worst.Worst(outcome.(assertions.Status))
+	}
+	// Under go test, -run may leave scenarios out.
+	const badOptions = 2
+	if status == badOptions || t == nil && (finished != len(file.Selected) || status != 0 && worst == assertions.Passed) {
+		r.refuse(t, file.Path, fmt.Errorf("godog ran %d of the %d scenarios and ended with status %d", finished, len(file.Selected), status))
+	}
+}

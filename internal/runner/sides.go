@@ -1,0 +1,214 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/fixtures"
+	"github.com/parity/parity/internal/settings"
+	"github.com/parity/parity/internal/suggest"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/steps"
+	"github.com/parity/parity/warehouses"
+)
+
+// connection is a scenario's sessions, and its comparison over them.
+type connection struct {
+	pool       *Pool
+	scenario   *steps.Scenario
+	homes      [2]*Warehouse
+	links      [2]*assertions.Link
+	comparison *assertions.Comparison
+	// releases undo what was opened, and run in reverse.
+	releases []func() error
+}
+
+func (c *connection) close() (err error) {
+	for _, release := range slices.Backward(c.releases) {
+		err = errors.Join(err, release())
+	}
+	c.releases = nil
+	return err
+}
+
+// open connects the sides and plans the checks.
+func (c *connection) open(ctx context.Context, given assertions.Scenario, checks []assertions.Check) (err error) {
+	for _, side := range value.Sides {
+		if c.homes[side], err = c.home(ctx, side, checks); err != nil {
+			return cmp.Or(c.scenario.Inputs[side].WarehouseLine, c.scenario.Inputs[side].Line).Blame(err)
+		}
+	}
+	if err := c.takeSessions(ctx); err != nil {
+		return err
+	}
+	for side, in := range c.scenario.Inputs {
+		if err := c.resolve(ctx, value.Side(side), &given.Sides[side]); err != nil {
+			return in.Blame(fmt.Errorf("the %s %s: %w", value.Side(side), in.Kind, err))
+		}
+	}
+	work, err := c.link(ctx, c.pool.embedded)
+	if err != nil {
+		return err
+	}
+	c.comparison, err = assertions.Plan(ctx, given, work, checks)
+	return err
+}
+
+// home finds the warehouse of a side; nil if it needs none.
+func (c *connection) home(ctx context.Context, side value.Side, checks []assertions.Check) (*Warehouse, error) {
+	in := c.scenario.Inputs[side]
+	listsTables := slices.ContainsFunc(checks, func(check assertions.Check) bool { return check == assertions.TablesArePresent{} })
+	switch {
+	case in.Kind == steps.Snapshot, in.Kind == steps.NoInput && !listsTables:
+		return nil, nil
+	case in.Kind == steps.File && strings.Contains(in.Text, "://"):
+		return c.pool.holding(ctx, c.scenario.Dir, in.Text)
+	case (in.Kind == steps.File || in.Kind == steps.Rows) && in.Warehouse != "":
+		return nil, fmt.Errorf("the %s is given as %s, which no warehouse holds; leave out the warehouse, or name a table", side, in.Kind)
+	case in.Kind == steps.File, in.Kind == steps.Rows:
+		return c.pool.embedded, nil
+	}
+	home, err := c.pool.Named(ctx, c.scenario.Dir, cmp.Or(in.Warehouse, side.String()))
+	if errors.Is(err, settings.ErrNoWarehouse) && in.Warehouse == "" && in.Kind == steps.Query {
+		return c.pool.embedded, nil
+	}
+	return home, err
+}
+
+// takeSessions waits for room in each side's warehouse, and opens its session.
+func (c *connection) takeSessions(ctx context.Context) error {
+	limited := slices.DeleteFunc(slices.Clone(c.homes[:]), func(home *Warehouse) bool { return home == nil || home.sessions == nil })
+	slices.SortFunc(limited, func(a, b *Warehouse) int { return a.rank - b.rank })
+	sessions := int64(1)
+	if len(limited) == 2 && limited[0] == limited[1] {
+		limited, sessions = limited[:1], min(2, limited[0].Settings.Concurrency)
+	}
+	for _, home := range limited {
+		if home.sessions.Acquire(ctx, sessions) != nil {
+			return context.Cause(ctx)
+		}
+		c.releases = append(c.releases, func() error {
+			home.sessions.Release(sessions)
+			return nil
+		})
+	}
+	for side, home := range c.homes {
+		var err error
+		switch in := c.scenario.Inputs[side]; {
+		case home == nil:
+		case side > 0 && home == c.homes[0] && home.Settings.Concurrency == 1:
+			c.links[side] = c.links[0]
+		default:
+			if c.links[side], err = c.link(ctx, home); err != nil {
+				return in.Blame(fmt.Errorf("connecting to the warehouse %q: %w", cmp.Or(in.Warehouse, value.Side(side).String()), err))
+			}
+			// A table of the embedded engine can be read from any of its sessions. A query needs its own.
+			if _, embedded := c.links[side].Session.(warehouses.Workspace); embedded && in.Kind != steps.Query {
+				c.links[side].Proof = c.pool.embedded.proof
+			}
+			c.links[side].DryRun = c.pool.options.DryRun
+		}
+	}
+	return nil
+}
+
+func (c *connection) link(ctx context.Context, home *Warehouse) (*assertions.Link, error) {
+	link, err := home.Link(ctx, warehouses.Purpose{Label: c.scenario.Name, Dir: c.scenario.Dir})
+	if err == nil {
+		c.releases = append(c.releases, link.Session.Close)
+	}
+	return link, err
+}
+
+// resolve finds a side's rows.
+func (c *connection) resolve(ctx context.Context, side value.Side, given *assertions.Side) (err error) {
+	in := c.scenario.Inputs[side]
+	if in.Kind == steps.Snapshot {
+		given.Snapshot, err = assertions.ReadSnapshot(c.scenario.Path(in.Text))
+		return err
+	}
+	if given.Link = c.links[side]; in.Kind == steps.NoInput {
+		return nil
+	}
+	given.Pinnable = in.Kind == steps.Table && in.AsOf.IsZero()
+	return given.Link.Timed(ctx, func(ctx context.Context) (err error) {
+		given.Relation, err = c.relation(ctx, side)
+		if workspace, embedded := given.Link.Session.(warehouses.Workspace); embedded && err == nil {
+			given.Relation, err = fixtures.Settle(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
+		}
+		if err != nil && side == value.Target && strings.Contains(err.Error(), "the source file") {
+			return errors.New(strings.ReplaceAll(err.Error(), "the source file", "the target file"))
+		}
+		return err
+	})
+}
+
+func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.Relation, error) {
+	in, session := c.scenario.Inputs[side], c.links[side].Session
+	reader, readsFiles := session.(warehouses.FileReader)
+	switch {
+	case in.Kind == steps.Table:
+		return table(ctx, session, in)
+	case in.Kind == steps.Query:
+		from, err := c.homes[side].Dialect().Syntax.Enclose(in.Text)
+		if err != nil {
+			return warehouses.Relation{}, err
+		}
+		columns, err := session.Describe(ctx, "SELECT * FROM "+from+" parity_rows")
+		return warehouses.Relation{From: from, Columns: columns}, err
+	case in.Kind == steps.Rows:
+		return fixtures.Rows(ctx, session.(warehouses.Workspace), in.Rows[0], in.Rows[1:])
+	case c.homes[side] == c.pool.embedded:
+		return fixtures.Files(ctx, session.(warehouses.Workspace), c.scenario.Path(in.Text), in.Format)
+	case readsFiles:
+		return reader.Files(ctx, in.Text, in.Format)
+	}
+	return warehouses.Relation{}, errors.New("that kind of location holds no files")
+}
+
+func table(ctx context.Context, session warehouses.Session, in steps.Input) (warehouses.Relation, error) {
+	name, err := warehouses.ParseName(in.Text)
+	if err != nil {
+		return warehouses.Relation{}, err
+	}
+	relation, err := session.Table(ctx, name)
+	if errors.Is(err, warehouses.ErrNoTable) {
+		var tables []string
+		if lister, ok := session.(warehouses.Lister); ok {
+			tables, _ = lister.Tables(ctx) // only for the hint
+		}
+		return relation, fmt.Errorf("there is no table %q that this user can see%s", in.Text, suggest.Hint(name[len(name)-1].Text, tables))
+	}
+	if err != nil || in.AsOf.IsZero() {
+		return relation, err
+	}
+	traveler, ok := session.(warehouses.TimeTraveler)
+	if !ok {
+		return relation, errors.New(`this engine cannot read a table "as of" an earlier time`)
+	}
+	relation.From = traveler.AsOf(relation.From, in.AsOf)
+	relation.Columns, err = session.Describe(ctx, "SELECT * FROM "+relation.From+" parity_rows")
+	return relation, err
+}
+
+// label says what a side is, for reports.
+func (c *connection) label(side value.Side) string {
+	in := c.scenario.Inputs[side]
+	label := strings.TrimSpace(string(in.Kind) + " " + in.Text)
+	if in.Kind == steps.Query || in.Kind == steps.Rows {
+		label = fmt.Sprintf("the %s at line %d", in.Kind, in.Line)
+	}
+	if !in.AsOf.IsZero() {
+		label += " as of " + value.OfTime(in.AsOf).String() + " UTC"
+	}
+	if home := c.homes[side]; home != nil && home != c.pool.embedded && in.Kind != steps.File {
+		scheme, _, _ := strings.Cut(home.Settings.URL, ":")
+		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(in.Warehouse, "the "+side.String()+" warehouse"), scheme))
+	}
+	return label
+}

@@ -1,0 +1,164 @@
+package steps
+
+import (
+	"errors"
+	"time"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+)
+
+func (s *sentence) window(from, to value.Value, open bool) {
+	s.comparison().Windows = append(s.comparison().Windows, assertions.Window{Line: s.line, Column: s.text("column"), From: from, To: to, Open: open})
+}
+
+// midnight writes the start of a day as a date.
+func midnight(t time.Time) value.Value {
+	return value.Decode(t.UTC().Format(time.DateOnly), warehouses.Type{Kind: warehouses.Date})
+}
+
+func readBetween(s *sentence) {
+	number := func(name string) value.Value {
+		return value.Decode(s.text(name), warehouses.Type{Kind: warehouses.Decimal})
+	}
+	from, to := number("from"), number("to")
+	if from.Class != value.Number || to.Class != value.Number {
+		from, to = s.instant("from"), s.instant("to")
+	}
+	wholeDay := to.IsDate()
+	if wholeDay {
+		to = midnight(to.Time().Add(day))
+	}
+	if value.Compare(from, to) > 0 {
+		s.fail(errors.New("the window ends before it starts"))
+	}
+	s.window(from, to, wholeDay)
+}
+
+var comparisonSteps = []*Definition{
+	{
+		Meaning:  "The columns that pair rows. With none, the declared primary key is used, or else the whole row.",
+		Examples: []string{`the key "region, id"`, `the key is "id"`},
+		syntax:   `the keys?(?: is| are)? "{list}"`,
+		given:    func(s *sentence) { s.comparison().Key = s.columns() },
+	},
+	{
+		Meaning:  "A window on any engine. Both ends count, and a date takes its whole day.",
+		Examples: []string{`only rows where "created_at" is between "2013-02-01" and "2023-02-28"`},
+		syntax:   `only rows? where "{column}" is between "{from}" and "{to}"`,
+		given:    readBetween,
+	},
+	{
+		Meaning:  "Leaves out rows that may still be on their way. Both sides use one instant.",
+		Examples: []string{`only rows where "created_at" is older than 2 hours`},
+		syntax:   `only rows? where "{column}" is older than (?P<age>.+?)`,
+		given: func(s *sentence) {
+			s.window(value.Value{}, value.OfTime(s.comparison().Now.Add(-s.age()).Truncate(time.Second)), true)
+		},
+	},
+	{
+		Meaning:  "The days before today, in UTC.",
+		Examples: []string{`only rows where "created_at" is in the last 3 whole days`},
+		syntax:   `only rows? where "{column}" is in the last(?: (?P<days>\d{1,5}))? whole days?`,
+		given: func(s *sentence) {
+			days, now := int64(1), s.comparison().Now.UTC()
+			if s.has("days") {
+				days = s.count("days")
+			}
+			s.window(midnight(now.AddDate(0, 0, -int(days))), midnight(now), true)
+		},
+	},
+	{
+		Meaning:  "A filter in SQL, for both sides or one. It sees each side's own column names.",
+		Examples: []string{`only rows where "status <> 'draft'"`, `only source rows where "id > 0"`},
+		syntax:   `only(?: {side})? rows? where "{sql}"`,
+		given: func(s *sentence) {
+			for _, side := range s.sides() {
+				s.comparison().Sides[side].Filters = append(s.comparison().Sides[side].Filters, s.sql())
+			}
+		},
+	},
+	{
+		Meaning:  "Columns whose names differ. Either name may reach into a nested column. Later steps use the source's name.",
+		Examples: []string{"the columns are mapped:\n| source | target |\n| amount | amount |"},
+		syntax:   `the columns? (?:is|are) mapped:?`,
+		takes:    dataTable,
+		given: func(s *sentence) {
+			rows, lines := s.table(2, "source", "target")
+			for i, row := range rows {
+				s.comparison().Mappings = append(s.comparison().Mappings, assertions.Mapping{Line: lines[i], Names: [2]string(row)})
+			}
+		},
+	},
+	{
+		Meaning: "Columns to leave out. `*` stands for any text. After the day named, they count again.",
+		Examples: []string{`the columns "email, status" are ignored`, `the columns "etl_*" are ignored where present`,
+			`the column "amount" is ignored until "2027-03-01" because "not ported yet"`},
+		syntax: `{columns} ignored(?P<present> where present)?{waiver}`,
+		given: func(s *sentence) {
+			s.comparison().Ignored = append(s.comparison().Ignored, assertions.Ignore{Columns: s.columns(), Waiver: s.waiver(), WherePresent: s.has("present")})
+		},
+	},
+	{
+		Meaning:  "Rows that the row steps count apart and list. The source's row decides, where there is one.",
+		Examples: []string{`the rows where "id = 7" may differ until "2027-03-01" because "fixed a bug"`},
+		syntax:   `the rows? where "{sql}" may differ{waiver}`,
+		given: func(s *sentence) {
+			s.comparison().RowWaivers = append(s.comparison().RowWaivers, assertions.RowWaiver{SQL: s.sql(), Waiver: s.waiver()})
+		},
+	},
+	{
+		Meaning:  "Columns that are compared, and never shown or written to a report.",
+		Examples: []string{`the column "email" is masked`},
+		syntax:   `{columns} masked`,
+		given:    func(s *sentence) { s.comparison().Masked = append(s.comparison().Masked, s.columns()) },
+	},
+	{
+		Meaning:  "The kind that a column's text stands for. A value that cannot be read so is reported, never dropped.",
+		Examples: []string{`the source column "id" is read as integer`},
+		syntax:   `the {side} column "{column}" is read as(?: an?)? (?P<type>.+?)`,
+		given: func(s *sentence) {
+			side := &s.comparison().Sides[s.side()]
+			side.ReadAs = append(side.ReadAs, assertions.ReadAs{Line: s.line, Column: s.text("column"), Type: s.typeNamed(s.words["type"])})
+		},
+	},
+	{
+		Meaning:  "Replaces or adds a column, in that warehouse's SQL.",
+		Examples: []string{`the source column "status" is computed as "lower(status)"`},
+		syntax:   `the {side} column "{column}" is computed as "{sql}"`,
+		given: func(s *sentence) {
+			side := &s.comparison().Sides[s.side()]
+			side.Computed = append(side.Computed, assertions.Computed{SQL: s.sql(), Column: s.text("column")})
+		},
+	},
+	{
+		Meaning:  "A value that stands for NULL, in every column that can hold it.",
+		Examples: []string{`"NA" means null in the source`},
+		syntax:   `"{marker}" means null(?: in the {side})?`,
+		given: func(s *sentence) {
+			for _, side := range s.sides() {
+				s.comparison().Sides[side].NullMarkers = append(s.comparison().Sides[side].NullMarkers, s.optional("marker"))
+			}
+		},
+	},
+	{
+		Meaning:  "Without this, a check that rests on no rows fails.",
+		Examples: []string{"the tables may be empty"},
+		syntax:   `the tables? may be empty`,
+		given:    func(s *sentence) { s.comparison().MayBeEmpty = true },
+	},
+	{
+		Meaning:  "The row steps copy the source into the target's `scratch` place, and join there.",
+		Examples: []string{"the comparison runs in the target warehouse"},
+		syntax:   `the comparison runs in the target warehouse`,
+		given:    func(s *sentence) { s.comparison().InTarget = true },
+	},
+	{
+		Meaning:  "[Rules](#rules) for a column, a list of columns, a kind (`every float`, `every number`) or `*`. Different rules combine; of two alike, the narrower subject wins.",
+		Examples: []string{"the values are compared:\n| column     | rule          |\n| amount     | within 0.01   |\n| every text | ignoring case |"},
+		syntax:   `the values? (?:is|are) compared:?`,
+		takes:    dataTable,
+		given:    readRules,
+	},
+}

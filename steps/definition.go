@@ -1,0 +1,120 @@
+package steps
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/suggest"
+)
+
+// Definition is one sentence of the language.
+type Definition struct {
+	// Examples are sentences as a feature has them, each with any table or doc string.
+	Examples []string
+	Meaning  string
+
+	// syntax is a regular expression in which a space is any spacing and {name} a placeholder.
+	syntax  string
+	pattern *regexp.Regexp
+	takes   attachment
+	given   func(*sentence)
+	then    func(*sentence) assertions.Check
+}
+
+type attachment string
+
+const (
+	nothing   attachment = ""
+	docString attachment = "a doc string"
+	dataTable attachment = "a table"
+)
+
+// Keyword is Given or Then.
+func (d *Definition) Keyword() string {
+	if d.then != nil {
+		return "Then"
+	}
+	return "Given"
+}
+
+// Definitions is the one table that drives matching, suggestions and the
+// reference. The first that matches a sentence wins.
+var Definitions = slices.Concat(sideSteps, comparisonSteps, expectationSteps)
+
+var (
+	quotedPlace = regexp.MustCompile(`"\{(\w+)\}"`)
+	places      = strings.NewReplacer(
+		"{side}", `(?P<side>source|target)`,
+		"{within}", `(?: within (?P<within>[^"“”]+?))?`,
+		"{by}", `(?P<grouped> (?:by|for each) "{by}")?`,
+		"{waiver}", `(?: until "{until}")?(?:,? because "{reason}")?`,
+		"{columns}", `the columns? "{list}" (?:is|are)`,
+		"{match}", `match(?:es)?`,
+	)
+)
+
+// Pattern matches exactly the sentences of the language.
+var Pattern = func() *regexp.Regexp {
+	var all []string
+	for _, d := range Definitions {
+		expanded := quotedPlace.ReplaceAllString(places.Replace(d.syntax), `["“”„](?P<$1>.*?)["“”]`)
+		expanded = strings.ReplaceAll(expanded, " ", `[\s\x{a0}]+`)
+		d.pattern = regexp.MustCompile(`(?i)^` + expanded + `\.?$`)
+		all = append(all, regexp.MustCompile(`\(\?P<\w+>`).ReplaceAllString(expanded, "(?:"))
+	}
+	return regexp.MustCompile(`(?i)^(?:` + strings.Join(all, "|") + `)\.?$`)
+}()
+
+func find(text string) (*Definition, []string) {
+	for _, d := range Definitions {
+		if match := d.pattern.FindStringSubmatch(text); match != nil {
+			return d, match
+		}
+	}
+	return nil, nil
+}
+
+var quotedText = regexp.MustCompile(`["“”][^"“”]*["“”]`)
+
+// Undefined is the error for a sentence that no step matches. It names the nearest that does.
+func Undefined(text string) error {
+	var examples, skeletons []string
+	for _, d := range Definitions {
+		for _, example := range d.Examples {
+			example, _, _ = strings.Cut(example, "\n")
+			other := strings.NewReplacer("source", "target", "target", "source").Replace(example)
+			for _, sentence := range []string{example, other} {
+				if Pattern.MatchString(sentence) {
+					examples, skeletons = append(examples, sentence), append(skeletons, quotedText.ReplaceAllString(sentence, `""`))
+				}
+			}
+		}
+	}
+	nearest := suggest.Nearest(quotedText.ReplaceAllString(text, `""`), skeletons)
+	return fmt.Errorf("there is no step `%.200s`; the nearest is `%s` (parity steps lists them all)", text, examples[nearest])
+}
+
+// Reference lists the vocabulary as Markdown.
+func Reference() string {
+	var out strings.Builder
+	keyword := ""
+	for _, d := range Definitions {
+		if keyword != d.Keyword() {
+			keyword = d.Keyword()
+			fmt.Fprintf(&out, "\n## %s\n", keyword)
+		}
+		fmt.Fprintf(&out, "\n%s\n\n```gherkin\n", d.Meaning)
+		for _, example := range d.Examples {
+			fmt.Fprintf(&out, "%s %s\n", keyword, strings.ReplaceAll(example, "\n", "\n  "))
+		}
+		out.WriteString("```\n")
+	}
+	out.WriteString("\n## Rules\n\n| Rule | Meaning |\n|---|---|\n")
+	for _, rule := range rules {
+		fmt.Fprintf(&out, "| `%s` | %s |\n", rule.example, rule.meaning)
+	}
+	return out.String()
+}

@@ -1,0 +1,92 @@
+package steps
+
+import (
+	"strings"
+
+	"github.com/parity/parity/warehouses"
+)
+
+// give sets where the sentence's sides have their rows.
+func (s *sentence) give(kind InputKind, text string) {
+	for _, side := range s.sides() {
+		in := &s.scenario.Inputs[side]
+		in.Line, in.Kind, in.Text, in.Rows = s.line, kind, text, s.rows
+	}
+}
+
+var sideSteps = []*Definition{
+	{
+		Meaning:  "A table or view, on one side or under the same name on both. `source` stands for `target` too, in every step.",
+		Examples: []string{`the table "orders"`, `the source table "orders"`},
+		syntax:   `the(?: {side})? table(?: is)? "{name}"`,
+		given:    func(s *sentence) { s.give(Table, s.text("name")) },
+	},
+	{
+		Meaning:  "Another warehouse of `parity.yaml` than the one named after the side.",
+		Examples: []string{`the source warehouse "exports"`},
+		syntax:   `the {side} warehouse(?: is)? "{name}"`,
+		given:    func(s *sentence) { s.input().Warehouse, s.input().WarehouseLine = s.text("name"), s.line },
+	},
+	{
+		Meaning:  "CSV, TSV, JSON, JSON Lines or Parquet: a file, a glob, a partitioned folder or an `s3://` location. Paths start at the feature file.",
+		Examples: []string{`the source file "orders.csv"`},
+		syntax:   `the {side} files?(?: is| are)? "{path}"`,
+		given:    func(s *sentence) { s.give(File, s.text("path")) },
+	},
+	{
+		Meaning:  "The separator, where it cannot be told from the file.",
+		Examples: []string{`the source file is separated by ","`},
+		syntax:   `the {side} files? (?:is|are) separated by "{separator}"`,
+		given: func(s *sentence) {
+			s.input().Format.Separator = strings.ReplaceAll(s.optional("separator"), `\t`, "\t")
+		},
+	},
+	{
+		Meaning:  "Names for a file that starts with data.",
+		Examples: []string{`the source file has no header and the columns "id, name"`},
+		syntax:   `the {side} files? ha(?:s|ve) no headers? and the columns? "{list}"`,
+		given: func(s *sentence) {
+			s.input().Format.Columns = nil
+			for name := range strings.SplitSeq(s.text("list"), ",") {
+				s.input().Format.Columns = append(s.input().Format.Columns, strings.Trim(name, " `"))
+			}
+		},
+	},
+	{
+		Meaning: "How to read dates and numbers, where the file leaves it open.",
+		Examples: []string{"the source file has the day before the month", "the source file has the month before the day",
+			"the source file has decimal commas", "the source file has thousands separators"},
+		syntax: `the {side} (?:files?|rows) ha(?:s|ve) (?:(?P<day>the day before the month)|(?P<month>the month before the day)|(?P<comma>decimal commas?)|(?P<grouped>thousands separators?))`,
+		given: func(s *sentence) {
+			was := s.input().Spelling
+			s.input().Spelling = warehouses.Spelling{DecimalComma: was.DecimalComma || s.has("comma"), Grouped: was.Grouped || s.has("grouped"),
+				DayFirst: s.has("day") || was.DayFirst && !s.has("month"), MonthFirst: s.has("month") || was.MonthFirst && !s.has("day")}
+		},
+	},
+	{
+		Meaning:  "A query, in that warehouse's SQL. It may only read.",
+		Examples: []string{"the source query:\n\"\"\"\nselect * from orders\n\"\"\""},
+		syntax:   `the {side} query(?: is)?:?`,
+		takes:    docString,
+		given:    func(s *sentence) { s.give(Query, straightened(s.doc)) },
+	},
+	{
+		Meaning:  "Rows in the feature. A header may be `name:type`, and `NULL` is null.",
+		Examples: []string{"the source rows:\n| id:integer | name |\n| 1          | NULL |"},
+		syntax:   `the {side} rows?(?: are| is)?:?`,
+		takes:    dataTable,
+		given:    func(s *sentence) { s.give(Rows, "") },
+	},
+	{
+		Meaning:  "A saved profile, standing in for a warehouse that is gone or out of reach.",
+		Examples: []string{`the source snapshot "snapshots/orders.txt"`},
+		syntax:   `the {side} snapshot(?: is)? "{path}"`,
+		given:    func(s *sentence) { s.give(Snapshot, s.text("path")) },
+	},
+	{
+		Meaning:  "The table as it was, where the engine can travel in time.",
+		Examples: []string{`the source as of "2027-01-01 00:00:00Z"`},
+		syntax:   `the {side}(?: table)?(?: is)? as of "{time}"`,
+		given:    func(s *sentence) { s.input().AsOf = s.instant("time").Time() },
+	},
+}
