@@ -102,6 +102,7 @@ type Dialect struct {
 	NativeHash func(values []Expr) string
 
 	Mod         Template // $1 modulo $2, for integers
+	ToFloat     Template // $1 as a 64-bit float; set only where CAST would lose digits
 	Length      Template // code points of the text $1; proved
 	Cardinality Template // elements of the array $1
 	Finite      Template // the float $1 is neither NaN nor infinite
@@ -114,6 +115,9 @@ type Dialect struct {
 
 // Cast converts SQL to a type; "" if the engine has no such type.
 func (d *Dialect) Cast(sql string, t Type) string {
+	if t.Kind == Float && t.Bits == 64 && d.ToFloat != "" {
+		return d.ToFloat.Of(sql)
+	}
 	return Template("CAST($1 AS $2)").Of(sql, d.TypeName(t))
 }
 
