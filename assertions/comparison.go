@@ -115,7 +115,7 @@ func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 	})
 	for side, given := range c.scenario.Sides {
 		if given.Relation.Unchanged != nil && !errors.Is(err, ErrDryRun) {
-			if changed := given.Relation.Unchanged(); changed != nil {
+			if changed := given.Relation.Unchanged(ctx); changed != nil {
 				err = fmt.Errorf("in the %s: %w", value.Side(side), changed)
 			}
 		}

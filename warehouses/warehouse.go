@@ -55,7 +55,7 @@ type Relation struct {
 	// such as a title or empty rows. They quote no cell.
 	Notes []string
 	// Unchanged, if set, fails once the files behind the relation have changed.
-	Unchanged func() error
+	Unchanged func(ctx context.Context) error
 	// Size, if set, measures the stored bytes.
 	Size func(ctx context.Context) (int64, error)
 }

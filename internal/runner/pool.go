@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -88,6 +89,9 @@ func (p *Pool) Named(ctx context.Context, dir, name string) (*Warehouse, error) 
 	return opened, nil
 }
 
+// signIn is the user and the password of a URL.
+var signIn = regexp.MustCompile(`://[^:/@]+:[^@]*@`)
+
 // holding opens the warehouse for a location such as s3://bucket/key: the one
 // in the settings with the longest URL that it starts with, or else a plain one.
 func (p *Pool) holding(ctx context.Context, dir, location string) (*Warehouse, error) {
@@ -105,7 +109,7 @@ func (p *Pool) holding(ctx context.Context, dir, location string) (*Warehouse, e
 	}
 	for _, name := range names {
 		config, err := p.settingsOf(dir, name)
-		prefix, _, _ := strings.Cut(config.URL, "?")
+		prefix, _, _ := strings.Cut(signIn.ReplaceAllString(config.URL, "://"), "?")
 		if prefix = strings.TrimSuffix(prefix, "/") + "/"; strings.HasPrefix(location+"/", prefix) && len(prefix) > max(longest, 1) {
 			if err != nil {
 				return nil, err

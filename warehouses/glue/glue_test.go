@@ -100,7 +100,7 @@ func TestTablesAreReadAsDeclared(t *testing.T) {
 			if notes := strings.Join(relation.Notes, "\n"); !strings.Contains(notes, test.note) || test.note == "" && notes != "" {
 				t.Errorf("got the notes %q, want %q", notes, test.note)
 			}
-			if err := relation.Unchanged(); err != nil {
+			if err := relation.Unchanged(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})

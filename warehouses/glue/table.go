@@ -60,7 +60,7 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if err != nil {
 		return warehouses.Relation{}, fmt.Errorf("reading %s: %w", t, err)
 	}
-	amazon.Track(ctx, &relation, objectsOf(parts), func(ctx context.Context) ([]amazon.Object, error) {
+	amazon.Track(&relation, objectsOf(parts), func(ctx context.Context) ([]amazon.Object, error) {
 		now, err := t.parts(ctx)
 		return objectsOf(now), err
 	})

@@ -51,7 +51,7 @@ func (s *session) read(ctx context.Context, location amazon.Location, format war
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	amazon.Track(ctx, &relation, found.objects, func(ctx context.Context) ([]amazon.Object, error) {
+	amazon.Track(&relation, found.objects, func(ctx context.Context) ([]amazon.Object, error) {
 		now, err := s.match(ctx, location)
 		return now.objects, err
 	})

@@ -126,7 +126,7 @@ func TestAChangeAfterTheDownloadIsNoticed(t *testing.T) {
 			t.Fatal(err)
 		}
 		change()
-		if err := relation.Unchanged(); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		if err := relation.Unchanged(t.Context()); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -127,14 +127,14 @@ func changed(object Object, how string) error {
 
 // Track makes a relation of copies answer for the objects: its size is theirs,
 // and it has changed once list gives other objects than it did.
-func Track(ctx context.Context, relation *warehouses.Relation, objects []Object, list func(context.Context) ([]Object, error)) {
+func Track(relation *warehouses.Relation, objects []Object, list func(context.Context) ([]Object, error)) {
 	relation.Size = func(context.Context) (bytes int64, _ error) {
 		for _, object := range objects {
 			bytes += object.Size
 		}
 		return bytes, nil
 	}
-	relation.Unchanged = func() error {
+	relation.Unchanged = func(ctx context.Context) error {
 		now, err := list(ctx)
 		if err != nil {
 			return err
