@@ -53,6 +53,12 @@ var sideSteps = []*Definition{
 		},
 	},
 	{
+		Meaning:  "A line of bare separators is a row of NULLs, not a spreadsheet's empty row.",
+		Examples: []string{"the source file keeps its empty rows"},
+		syntax:   `the {side} files? keeps? (?:its|their) empty rows`,
+		given:    func(s *sentence) { s.input().Format.KeepEmptyRows = true },
+	},
+	{
 		Meaning: "How to read dates and numbers, where the file leaves it open.",
 		Examples: []string{"the source file has the day before the month", "the source file has the month before the day",
 			"the source file has decimal commas", "the source file has thousands separators"},
