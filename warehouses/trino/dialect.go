@@ -62,6 +62,7 @@ func init() {
 	}
 	d.Concat = concat
 	d.Digest = "bitwise_and(from_big_endian_64(substr(md5(to_utf8($1)), 9)), 1152921504606846975)"
+	d.NativeHash = nativeHash
 	d.Finite = "is_finite($1)"
 	d.Trim = "TRIM(BOTH ' ' FROM $1)"
 	d.InZone = "with_timezone($1, $2)"
@@ -128,6 +129,31 @@ func callConcat(texts []string) string {
 	return "concat(" + strings.Join(texts, ", ") + ")"
 }
 
+// nativeHash hashes nine bytes for each value and one for NULL, so no value can pass for its neighbour.
+func nativeHash(values []warehouses.Expr) string {
+	parts := make([]string, len(values))
+	for i, e := range values {
+		var bytes string
+		switch kind := e.Type.Kind; {
+		case kind == warehouses.Integer && e.Type.Bits > 0:
+			bytes = "to_big_endian_64(" + e.SQL + ")"
+		case kind == warehouses.Float:
+			bytes = floatBytes.Of(e.SQL)
+		case kind == warehouses.Date:
+			bytes = "to_big_endian_64(date_diff('day', DATE '1970-01-01', " + e.SQL + "))"
+		case kind == warehouses.Binary:
+			bytes = "xxhash64(" + e.SQL + ")"
+		default:
+			bytes = "xxhash64(to_utf8(" + dialect.Print(e) + "))"
+		}
+		parts[i] = "COALESCE(X'01' || " + bytes + ", X'00')"
+	}
+	return "bitwise_and(from_big_endian_64(xxhash64(" + concat(parts...) + ")), 9223372036854775807)"
+}
+
+// floatBytes gives every NaN the same bits, and -0 those of 0 by adding zero.
+const floatBytes warehouses.Template = "to_ieee754_64(CAST($1 AS DOUBLE) + 0E0)"
+
 // wellFormed guards a text on its way into JSON, where all the bytes that are
 // not UTF-8 would become the same character. Text files can hold such bytes.
 const wellFormed warehouses.Template = "IF(from_utf8(to_utf8($1)) <> $1," +
@@ -155,8 +181,7 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 	}
 	switch t := e.Type; t.Kind {
 	case warehouses.Float:
-		// Adding zero turns -0 into 0, and to_ieee754_64 gives every NaN the same bits.
-		return "CAST(from_big_endian_64(to_ieee754_64(CAST(" + e.SQL + " AS DOUBLE) + 0E0)) AS VARCHAR)"
+		return "CAST(from_big_endian_64(" + floatBytes.Of(e.SQL) + ") AS VARCHAR)"
 	case warehouses.Binary:
 		return `('\x' || lower(to_hex(` + e.SQL + ")))"
 	case warehouses.Time, warehouses.Timestamp:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -81,21 +80,6 @@ func TestValuesArriveWhole(t *testing.T) {
 		if got := value.Decode(fetched, columns[0].Type).String(); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", sql, got, err, want)
 		}
-	}
-}
-
-func TestAWideRowCompiles(t *testing.T) {
-	s := connect(t, testServer(t))
-	var columns, texts []string
-	for i := range 200 {
-		name := fmt.Sprint("c", i)
-		columns = append(columns, fmt.Sprintf("date_add('day', nationkey + %d, TIMESTAMP '2024-01-01') AS %s", i, name))
-		text := dialect.Print(warehouses.Expr{SQL: name, Type: warehouses.Type{Kind: warehouses.Timestamp}})
-		texts = append(texts, "COALESCE("+dialect.Concat("CAST(length("+text+") AS VARCHAR)", "':'", text)+", 'N')")
-	}
-	s.create(t, "wide", "AS SELECT "+strings.Join(columns, ", ")+" FROM tpch.tiny.nation")
-	if got := s.rows(t, "SELECT COUNT(DISTINCT "+dialect.Digest.Of(dialect.Concat(texts...))+") FROM wide"); got != "[[25]]" {
-		t.Errorf("got %s hashes of 25 rows", got)
 	}
 }
 

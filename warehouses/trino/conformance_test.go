@@ -1,0 +1,102 @@
+package trino
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
+)
+
+func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
+
+func TestConformance(t *testing.T) {
+	config := testServer(t)
+	db := connect(t, config).warehouse.db
+	warehousetest.Run(t, warehousetest.Harness{
+		Config: config,
+		Exec: func(ctx context.Context, statement string) error {
+			_, err := db.ExecContext(ctx, statement)
+			return err
+		},
+		Nested: `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS ROW(city varchar, zip integer)) AS nested`,
+		Slow:   slow,
+	})
+}
+
+func TestIcebergAgainstParquet(t *testing.T) {
+	config, s := inCatalog(t, "iceberg")
+	s.create(t, "orders", `WITH (partitioning = ARRAY['year(placed)']) AS
+		SELECT n AS id, CAST(n AS decimal(12,2)) / 4 AS amount, n / 7E0 AS ratio, IF(n % 9 <> 0, 'é' || CAST(n AS varchar)) AS label,
+			date_add('hour', n, TIMESTAMP '2023-01-01 00:00:00.123456 UTC') AS placed, ARRAY[n, NULL] AS items,
+			CAST(ROW('Oslo', n % 100) AS ROW(city varchar, zip bigint)) AS address
+		FROM (SELECT a * 10000 + b AS n FROM UNNEST(sequence(0, 4)) x(a), UNNEST(sequence(0, 9999)) y(b))`)
+	copied, err := s.Now(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	// These leave the old rows in the table's files, beside files of deletions.
+	s.exec(t, "DELETE FROM orders WHERE id IN (10, 20000, 49999)",
+		"UPDATE orders SET amount = amount + 0.01 WHERE id % 10000 = 1",
+		"UPDATE orders SET label = '', items = ARRAY[id] WHERE id IN (9, 18)",
+		"INSERT INTO orders (id) VALUES 50000, 50001, 50002, 50003")
+
+	export := filepath.Join(t.TempDir(), "orders.parquet")
+	if err := awstest.Begin(t, warehouses.Config{URL: "duckdb:"}).Export(t.Context(), `
+		SELECT n AS id, CAST(n * 0.25 AS DECIMAL(12,2)) AS amount, n / 7 AS ratio, IF(n % 9 <> 0, 'é' || n, NULL) AS label,
+			TIMESTAMPTZ '2023-01-01 00:00:00.123456Z' + to_hours(n) AS placed, [n, NULL] AS items, {'city': 'Oslo', 'zip': n % 100} AS address
+		FROM range(50000) r(n)`, export); err != nil {
+		t.Fatal(err)
+	}
+	run := warehousetest.RunFeature(t, fmt.Sprintf(`Feature: Iceberg against Parquet
+  Background:
+    Given the source file %q
+    And the target table "orders"
+    And the key "id"
+
+  Scenario: now
+    # expect: failed source=50000 target=50001 missing=3 extra=4 changed=7 columns=amount:5,items:2,label:2
+    Then the rows match
+
+  Scenario: when it was copied
+    Given the target as of %q
+    # expect: passed source=50000 target=50000
+    Then the rows match
+    # expect: passed
+    And the column statistics match
+`, export, copied.UTC().Format("2006-01-02 15:04:05.000Z")), map[string]warehouses.Config{"target": config})
+	t.Logf("%+v", run.Cost)
+}
+
+func TestWideTables(t *testing.T) {
+	config := testServer(t)
+	s := connect(t, config)
+	var columns []string
+	for i := range 450 {
+		columns = append(columns, fmt.Sprintf("nationkey + %d AS c%[1]d", i))
+	}
+	s.create(t, "wide", "AS SELECT "+strings.Join(columns, ", ")+" FROM tpch.tiny.nation")
+	warehousetest.RunFeature(t, `Feature: more columns than one compiled method holds
+  Background:
+    Given the target table "wide"
+    And the key "c0"
+
+  Scenario: across engines
+    Given the source query:
+      """
+      SELECT `+strings.Join(columns, ", ")+` FROM range(24) r(nationkey)
+      """
+    # expect: failed missing=0 extra=1 changed=0
+    Then the rows match
+
+  Scenario: within Trino
+    Given the source warehouse "target"
+    And the source table "wide"
+    # expect: passed
+    Then the rows match
+`, map[string]warehouses.Config{"target": config})
+}
