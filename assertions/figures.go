@@ -38,7 +38,7 @@ func (v *view) recipe(c *column, s Statistic) *recipe {
 	switch {
 	case v.snapshot != nil || s.isPercentile():
 	case (s == Count || s == NullCount) && !o.needsReading(c) && !c.form.Rules.EmptyIsNull:
-		r = single(map[Statistic]expr{Count: countWhere(o.SQL + " IS NOT NULL"), NullCount: countWhere(o.SQL + " IS NULL")}[s])
+		r = single(map[Statistic]expr{Count: countWhere("NOT " + v.isNull(o.expr)), NullCount: countWhere(v.isNull(o.expr))}[s])
 	case s.isLength():
 		r = v.lengthRecipe(c, s)
 	case !v.isPlain(c) || o.Type.Kind == warehouses.Boolean && s != DistinctCount:

@@ -61,7 +61,7 @@ func (check HasNoNulls) plan(_ context.Context, c *Comparison) (task, error) {
 		if v.snapshot == nil {
 			var conditions []string
 			for _, e := range v.exprs(columns) {
-				conditions = append(conditions, e.SQL+" IS NULL")
+				conditions = append(conditions, v.isNull(e))
 			}
 			finding.Examples, err = c.rowsWhere(ctx, v, "("+strings.Join(conditions, " OR ")+")")
 		}

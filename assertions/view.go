@@ -86,6 +86,14 @@ func (v *view) exprs(columns []*column) []expr {
 
 func count(sql string) expr { return expr{SQL: sql, Type: warehouses.Int64Type} }
 
+// isNull tests a struct by its print, since in standard SQL a struct of NULLs IS NULL too.
+func (v *view) isNull(e expr) string {
+	if e.Type.Kind == warehouses.Struct {
+		e.SQL = cmp.Or(v.sql.Print(e), e.SQL)
+	}
+	return "(" + e.SQL + " IS NULL)"
+}
+
 func countWhere(condition string) expr {
 	return count("COUNT(CASE WHEN " + condition + " THEN 1 END)")
 }
