@@ -50,6 +50,10 @@ func (f *field) kind() warehouses.Type {
 // isUntyped reports whether only the field's cells say what it is.
 func (f *field) isUntyped() bool { return f.readAs == nil && f.Written != nil && !f.Written.Declared }
 
+func (f *field) isJSONMember() bool {
+	return f.path != nil && f.readAs == nil && f.Type.Kind == warehouses.JSON
+}
+
 func (c *column) isPaired() bool {
 	return c.fields[value.Source] != nil && c.fields[value.Target] != nil
 }
@@ -128,6 +132,9 @@ func (o operand) normalise(c *column, side value.Side, v value.Value) value.Valu
 	if v = o.original(v); o.readAs != nil && !v.IsNull() && v.Class != value.JSONNull {
 		declared := value.Form{Type: *o.readAs, Rules: value.Rules{Trim: c.form.Rules.Trim, EmptyIsNull: c.form.Rules.EmptyIsNull}}
 		v = declared.Normalise(value.OfText(v.String()), side, o.reading)
+	}
+	if kind := c.form.Type.Kind; o.path != nil && (v.Class == value.Text && kind < warehouses.JSON || kind == warehouses.Text && !v.IsNull() && v.Class != value.Unreadable) {
+		v = value.OfText(v.String()) // beside a scalar, a JSON member is text like any other
 	}
 	v = c.form.Normalise(v, side, o.reading)
 	for _, path := range c.without {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -76,6 +75,11 @@ func (c *Comparison) bind(ctx context.Context) error {
 		v.sql = given.Link.Proof.proved
 		return err
 	})
+	for _, side := range value.Sides {
+		for _, note := range c.scenario.Sides[side].Relation.Notes {
+			c.state("in the %s, %s", side, aboutSide(note, side))
+		}
+	}
 	settleAll := func() error {
 		for _, column := range slices.Concat(c.columns, c.parts) {
 			c.settle(column)
@@ -124,14 +128,11 @@ func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 		return finding
 	}
 	finding = ErrorFinding(err)
-	if len(c.scenario.Masked) > 0 && !errors.Is(err, errNoColumn) {
-		finding.Message = quotedValue.ReplaceAllString(finding.Message, maskedText)
+	if !errors.Is(err, errNoColumn) && !errors.As(err, new(*movedError)) {
+		finding.Message = c.scenario.Mask(finding.Message)
 	}
 	return finding
 }
-
-// quotedValue finds where an engine's message may repeat a masked value.
-var quotedValue = regexp.MustCompile(`(?s)'.*'|".*"|\nOriginal Line.*|\d{3,}`)
 
 // movedError says that a side's rows changed between two queries.
 type movedError struct{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
@@ -38,7 +37,8 @@ func gapNote(ch change) string {
 	sign := map[bool]string{true: "-", false: "+"}[gap.IsNegative()]
 	note := sign + ch.showGap(legible(gap.Abs()))
 	if source, _ := ch[value.Source].Magnitude(); ch[value.Source].Class == value.Number && !source.IsZero() {
-		note += fmt.Sprintf(" (%s%.3g%%)", sign, 100*value.OfDecimal(gap.Abs()).Float()/value.OfDecimal(source.Abs()).Float())
+		percent := 100 * value.OfDecimal(gap.Abs()).Float() / value.OfDecimal(source.Abs()).Float()
+		note += fmt.Sprintf(map[bool]string{true: " (%s%.3g%%)", false: " (%s%.0f%%)"}[percent < 100], sign, percent)
 	}
 	return note
 }
@@ -99,9 +99,8 @@ func (check SizesMatch) plan(_ context.Context, c *Comparison) (task, error) {
 		if err != nil {
 			return Finding{}, err
 		}
-		finding := passed("the source stores %s and the target %s: %s bytes", humanize.Bytes(uint64(sizes[value.Source])),
-			humanize.Bytes(uint64(sizes[value.Target])), strings.Replace(countDiscrepancy("", sizes).Note, " (", " bytes (", 1))
-		finding.Message = strings.TrimSuffix(finding.Message, " bytes")
+		shown := countDiscrepancy("", sizes)
+		finding := passed("the source stores %s bytes and the target %s: %s", shown.Source, shown.Target, shown.Note)
 		if !check.Within.allowsCounts(sizes) {
 			finding.Status = Failed
 		}

@@ -183,7 +183,7 @@ func (s *shift) addToRange(v value.Value, rows [2]int64) {
 func (s *shift) judge(within Tolerance) (Distribution, bool) {
 	d := Distribution{Column: s.column.name, Bars: s.movers}
 	matches := decimal.NewFromInt(s.largest).LessThanOrEqual(within.Amount)
-	d.Summary = fmt.Sprintf("the count of %s is off, by at most %s", counted(s.differing, "value"), counted(s.largest, "row"))
+	d.Summary = fmt.Sprintf("%s more or less often, by up to %s", counted(s.differing, "value")+map[bool]string{true: " occurs", false: " occur"}[s.differing == 1], counted(s.largest, "row"))
 	if within.Percent && s.counts[value.Source] > 0 && s.counts[value.Target] > 0 {
 		distance, measure := decimal.NewFromBigInt(&s.variation, 0).Mul(decimal.New(5, -1)), "of the rows would have to change value"
 		if s.ordered && !s.partial && s.sourceValues > profile.MaxValues {

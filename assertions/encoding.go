@@ -190,5 +190,5 @@ func (v *view) normalisedInstant(e expr, form value.Form) expr {
 		}
 		e = expr{SQL: v.sql.InZone.Of(e.SQL, v.sql.Text(zone.String())), Type: warehouses.Type{Kind: warehouses.TimestampTZ, Scale: e.Type.Scale}}
 	}
-	return optionally(e.Type.Scale <= timestampType.Scale, v.sql.Truncate, e, cutUnits[form.Rules.Cut])
+	return optionally(e.Type.Scale <= timestampType.Scale || v.sql.CutsNanoseconds, v.sql.Truncate, e, cutUnits[form.Rules.Cut])
 }

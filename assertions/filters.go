@@ -114,7 +114,7 @@ func (c *Comparison) window(v *view, w Window) (string, error) {
 	f := column.fields[v.side]
 	switch kind := family(o.Type.Kind); {
 	case f.Written != nil && f.Written.Doubt != nil:
-		return "", f.Written.Doubt
+		return "", errors.New(c.scenario.Mask(f.doubtIn(v.side).Error()))
 	case kind == bound.Kind && o.path == nil:
 		return v.between(o.expr, w, column.form.Rules.Zones[v.side])
 	case kind != warehouses.Text && kind != warehouses.JSON && kind != warehouses.Null && o.path == nil:

@@ -150,6 +150,9 @@ func ruleProbes(d *warehouses.Dialect) (list []probe) {
 	add("rounding", d.Round, "2", centsType, centsType, "-0.125", "-0.13")
 	add("cutting times", d.Truncate, "millisecond", timestampType, timestampType, "1969-12-31 23:59:59.999999", "1969-12-31 23:59:59.999")
 	add("cutting times", d.Truncate, "day", timestampType, timestampType, "2024-03-01 23:59:59.9", "2024-03-01 00:00:00")
+	if fine := (warehouses.Type{Kind: warehouses.Timestamp, Scale: 9}); d.CutsNanoseconds {
+		add("cutting times", d.Truncate, "second", fine, fine, "1969-12-31 23:59:59.999999999", "1969-12-31 23:59:59")
+	}
 	paris := d.Text("Europe/Paris")
 	add("time zones", d.InZone, paris, timestampType, instant, "2024-10-27 02:30:00", "2024-10-27 01:30:00")
 	add("time zones", d.InZone, paris, timestampType, instant, "2024-03-31 02:30:00", "2024-03-31 01:30:00")

@@ -75,7 +75,7 @@ func (s *schemaCheck) compareColumn(c *column) {
 		s.differ(c.name, nullability[source.NotNull], nullability[target.NotNull], "the nullability differs")
 	}
 	switch {
-	case s.Strictness == Names:
+	case s.Strictness == Names, source.isJSONMember(), target.isJSONMember(): // a member has no declared type
 	case source.isUntyped() || target.isUntyped():
 		for _, f := range c.fields {
 			if f.isUntyped() && !cellsSuit(f.kind(), c.form.Type) {

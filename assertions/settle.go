@@ -3,6 +3,7 @@ package assertions
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parity/parity/internal/value"
@@ -11,10 +12,11 @@ import (
 
 // settle decides the type at which a column is compared, and how each side selects it.
 func (c *Comparison) settle(column *column) {
-	// An untyped field has no say beside a typed one, nor the target's beside the source's.
+	// An untyped field has no say beside a typed one, nor the target's beside the
+	// source's. A member of a JSON object has a say only if nothing else has.
 	t, typed := warehouses.Type{Kind: warehouses.Null}, false
 	for _, f := range column.fields {
-		if f != nil && !f.isUntyped() && f.kind().Kind != warehouses.Null {
+		if f != nil && !f.isUntyped() && !f.isJSONMember() && f.kind().Kind != warehouses.Null {
 			t, typed = value.Meet(t, f.kind()), true
 		}
 	}
@@ -23,7 +25,8 @@ func (c *Comparison) settle(column *column) {
 			t = f.kind()
 		}
 	}
-	if column.form.Rules.AsJSON && family(t.Kind) == warehouses.Text {
+	hasMember := slices.ContainsFunc(column.fields[:], func(f *field) bool { return f != nil && f.isJSONMember() })
+	if hasMember && t.Kind == warehouses.Null || column.form.Rules.AsJSON && family(t.Kind) == warehouses.Text {
 		t = warehouses.Type{Kind: warehouses.JSON}
 	}
 	column.form.Type, column.doubt = t, nil
@@ -35,12 +38,21 @@ func (c *Comparison) settle(column *column) {
 		v.operands[column] = c.operand(v, column, f)
 		if other := column.fields[v.side.Other()]; f.Written != nil && f.Written.Doubt != nil &&
 			(needsSpelling(t) || other != nil && other.isUntyped() && needsSpelling(other.kind())) {
-			column.doubt = errors.New(strings.ReplaceAll(f.Written.Doubt.Error(), "the source file", "the "+v.side.String()+" file"))
+			column.doubt = f.doubtIn(v.side)
 		}
 		if v.link != nil && v.link.Proof.garbles(f.whole) {
 			column.doubt = fmt.Errorf("the %s does not send %s values whole, so %q cannot be compared; see parity doctor", v.side, f.whole.Shape(), column.name)
 		}
 	}
+}
+
+// aboutSide turns advice on "the source file" into advice on this side's.
+func aboutSide(advice string, side value.Side) string {
+	return strings.ReplaceAll(advice, "the source file", "the "+side.String()+" file")
+}
+
+func (f *field) doubtIn(side value.Side) error {
+	return errors.New(aboutSide(f.Written.Doubt.Error(), side))
 }
 
 func needsSpelling(t warehouses.Type) bool { return t.Kind.IsNumber() || t.Kind.IsInstant() }
@@ -49,6 +61,9 @@ func (c *Comparison) operand(v *view, column *column, f *field) operand {
 	o := operand{expr: expr{SQL: f.sql, Type: f.whole}, holds: f.whole, path: f.path}
 	if f.readAs != nil && (f.Written != nil || f.path != nil || !satisfies(f.Type, *f.readAs)) {
 		o.readAs, o.reading.Declared = f.readAs, true
+	}
+	if other := column.fields[v.side.Other()]; other != nil && other.readAs != nil {
+		o.reading.Declared = true
 	}
 	written := f.Written
 	if f.path != nil && f.within.Written != nil {

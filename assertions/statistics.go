@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/parity/parity/internal/value"
 )
@@ -84,9 +85,9 @@ func (c *Comparison) prepare(m *measured, by []*column) error {
 
 // wrongKind explains that a column's kind does not suit a step.
 func (c *Comparison) wrongKind(column *column, problem string) error {
-	for _, f := range column.fields {
+	for side, f := range column.fields {
 		if f != nil && f.Written != nil && f.Written.Doubt != nil {
-			return f.Written.Doubt
+			return f.doubtIn(value.Side(side))
 		}
 	}
 	return fmt.Errorf(`the column %q is %s, which %s; if its text stands for another kind, say so with "is read as"`, column.name, column.form.Type.Shape(), problem)
@@ -121,6 +122,7 @@ func (c *Comparison) compareMeasures(ctx context.Context, all []measured, by []*
 	if found.count == 1 {
 		d := found.first[0]
 		finding.Message = fmt.Sprintf("%s is %s in the source and %s in the target", d.Subject, d.Source, d.Target)
+		finding.Message += strings.TrimSuffix(": "+d.Note, ": ")
 	}
 	if by != nil {
 		return c.unlessEmpty(finding, value.Source, groupCount), nil

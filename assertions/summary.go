@@ -200,7 +200,8 @@ func (v *view) aroundPercentiles(from string, exprs []expr, statistics []Statist
 	for _, s := range statistics {
 		fraction, _ := s.fraction()
 		rank := fmt.Sprintf("%s * %s", v.sql.Cast(alias(last+2), warehouses.Float64Type), v.sql.Constant(fraction.String(), warehouses.Float64Type))
-		near = append(near, fmt.Sprintf("%s >= %s - 2 AND %[1]s - %[3]s <= %[2]s + 2", alias(last+3), rank, alias(last+1)))
+		reached := v.sql.Cast(alias(last+3), warehouses.Float64Type) // Hive refuses to compare a BIGINT with a float
+		near = append(near, fmt.Sprintf("%s >= %s - 2 AND %[1]s - %[3]s <= %[2]s + 2", reached, rank, alias(last+1)))
 	}
 	kept := append(slices.Clone(exprs[:last+1]), count(alias(last+1)), count(alias(last+2)), count(alias(last+3)))
 	return subquery(selectList(items)+subquery(outputs(sqlOf(exprs))+from)) + " WHERE " + strings.Join(near, " OR "), kept

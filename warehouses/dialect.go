@@ -48,6 +48,8 @@ type Dialect struct {
 	MaxColumns int
 	// ShortText says that a text expression holds only 64 KB.
 	ShortText bool
+	// CutsNanoseconds says that Truncate also takes timestamps finer than microseconds. Proved.
+	CutsNanoseconds bool
 
 	// Name quotes an identifier.
 	Name func(name string) string

@@ -91,7 +91,7 @@ func (t Text) Scenario(s Scenario) string {
 		switch {
 		case s.Message != "" && check.Message == s.Message, brief && len(check.Notes)+len(check.Examples) == 0:
 		case check.Status == assertions.Passed:
-			p.heading(1, check.Status, "✓", check.Step+": "+check.Message)
+			p.heading(1, check.Status, "✓", strings.TrimSuffix(check.Step, ":")+": "+check.Message)
 			p.passedDetails(check)
 		default:
 			p.heading(1, check.Status, map[assertions.Status]string{assertions.Failed: "✗", assertions.Errored: "?"}[check.Status], check.Step+"  "+s.Place(check.Line))
@@ -124,7 +124,10 @@ func (p *printer) details(indent int, f assertions.Finding) {
 	for _, d := range f.Discrepancies[:min(len(f.Discrepancies), 25)] {
 		discrepancies = append(discrepancies, []string{d.Subject, d.Source, d.Target, d.Note})
 	}
-	p.table(indent, discrepancies)
+	// A message that gives the one discrepancy in full needs no table.
+	if len(f.Discrepancies) != 1 || !strings.Contains(f.Message, " is "+f.Discrepancies[0].Source+" in the source") {
+		p.table(indent, discrepancies)
+	}
 	for _, d := range f.Distributions[:min(len(f.Distributions), shownExamples)] {
 		p.distribution(indent, d, len(f.Distributions) > 1)
 	}

@@ -135,14 +135,16 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 	if given.Link = c.links[side]; in.Kind == steps.NoInput {
 		return nil
 	}
+	_, readsFiles := given.Link.Session.(warehouses.FileReader)
 	given.Pinnable = in.Kind == steps.Table && in.AsOf.IsZero()
 	return given.Link.Timed(ctx, func(ctx context.Context) (err error) {
 		given.Relation, err = c.relation(ctx, side)
 		if workspace, embedded := given.Link.Session.(warehouses.Workspace); embedded && err == nil {
 			given.Relation, err = fixtures.Settle(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
 		}
-		if err != nil && side == value.Target && strings.Contains(err.Error(), "the source file") {
-			return errors.New(strings.ReplaceAll(err.Error(), "the source file", "the target file"))
+		// A reader of files may quote a cell, and words its advice for the source.
+		if err != nil && (in.Kind == steps.File || in.Kind == steps.Rows || readsFiles) && !errors.Is(err, warehouses.ErrTransient) {
+			return errors.New(c.scenario.Comparison.Mask(strings.ReplaceAll(err.Error(), "the source file", "the "+side.String()+" file")))
 		}
 		return err
 	})
