@@ -130,7 +130,7 @@ func trimmed(format string) warehouses.Template {
 
 func canonicalText(e warehouses.Expr) string {
 	switch t := e.Type; {
-	case t.Contains(finerThanMicroseconds):
+	case t.Contains(finerThanMicroseconds), t.Kind == warehouses.Map:
 		return ""
 	case t.Kind == warehouses.Float:
 		return dialect.Cast(warehouses.FloatBits(dialect, e.SQL), warehouses.TextType)

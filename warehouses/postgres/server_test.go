@@ -70,6 +70,13 @@ func (s *server) exec(statements string) {
 	must(s.t, s.admin.Exec(s.t.Context(), statements).Close())
 }
 
+// aside is exec for another goroutine, while the test's own waits.
+func (s *server) aside(statements string) {
+	if err := s.admin.Exec(s.t.Context(), statements).Close(); err != nil {
+		s.t.Error(err)
+	}
+}
+
 // ask gives the first value of a query, run outside Parity.
 func (s *server) ask(query string) string {
 	s.t.Helper()

@@ -18,6 +18,8 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
+const stagedPrefix = "PARITY_STAGED_"
+
 // partBytes bounds the disk that staging takes. Snowflake loads the parts in parallel.
 var partBytes uint64 = 128 << 20
 
@@ -39,7 +41,7 @@ func (s *session) Stage(ctx context.Context, rows array.RecordReader) (warehouse
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	name := "PARITY_" + rand.Text()
+	name := stagedPrefix + rand.Text()
 	table := schema.String() + "." + dialect.Name(name)
 	s.staged = append(s.staged, table)
 	if _, err := s.run(ctx, "CREATE TEMPORARY TABLE "+table+" ("+definitions+")"); err != nil {

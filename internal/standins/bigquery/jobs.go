@@ -115,7 +115,7 @@ func (s *Server) start(request *api.Job, work func(context.Context, *job, Fault)
 		return nil, refusal("duplicate", "Already Exists: Job "+request.JobReference.JobId)
 	}
 	request.JobReference.Location = location
-	ctx, cancel := context.WithTimeout(s.t.Context(), cmp.Or(time.Duration(request.Configuration.JobTimeoutMs)*time.Millisecond, 6*time.Hour))
+	ctx, cancel := context.WithTimeout(s.lifetime, cmp.Or(time.Duration(request.Configuration.JobTimeoutMs)*time.Millisecond, 6*time.Hour))
 	j := &job{request: request, cancel: cancel, done: make(chan struct{})}
 	s.jobs[request.JobReference.JobId] = j
 	s.running.Go(func() {

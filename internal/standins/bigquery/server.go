@@ -41,6 +41,7 @@ type Server struct {
 	database       *googlesql.Database
 	rest           *httptest.Server
 	storageAddress string
+	lifetime       context.Context // unlike the test's own, it lasts through the test's other clean-ups
 	running        sync.WaitGroup
 
 	mutex   sync.Mutex
@@ -60,11 +61,14 @@ func Start(t testing.TB) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	lifetime, stop := context.WithCancel(context.Background())
+	s.lifetime = lifetime
 	storage := grpc.NewServer(grpc.WaitForHandlers(true))
 	storagepb.RegisterBigQueryReadServer(storage, readService{Server: s})
 	s.running.Go(func() { _ = storage.Serve(listener) })
 	s.storageAddress, s.rest = listener.Addr().String(), httptest.NewServer(s.routes())
 	t.Cleanup(func() {
+		stop()
 		storage.Stop()
 		s.rest.CloseClientConnections()
 		s.rest.Close()

@@ -14,7 +14,7 @@ import (
 var alike = strings.Fields(`ABS AVG CEIL COALESCE CONTAINS COUNT FLOOR LEFT LENGTH LN LOWER LPAD LTRIM MAX MD5 MIN MOD NULLIF
 	POWER REPEAT REPLACE RIGHT ROUND ROW_NUMBER RTRIM SIGN SQRT STDDEV_SAMP SUBSTR SUM TRIM UPPER CHR`)
 
-const asText warehouses.Template = "sf_text(CAST($1 AS VARCHAR), typeof($1))"
+const asText warehouses.Template = "memory.main.sf_to_varchar($1)"
 
 // templates are by name and number of arguments.
 var templates = map[string]warehouses.Template{
@@ -24,19 +24,19 @@ var templates = map[string]warehouses.Template{
 	"CONVERT_TIMEZONE/3":   "timezone($2, timezone($1, $3))",
 	"DATE_TRUNC/2":         "date_trunc($1, CAST(left(CAST($2 AS VARCHAR), 26) AS TIMESTAMP))",
 	"GET/2":                "($1)[$2]",
-	"GREATEST/2":           "CASE WHEN $1 >= $2 THEN $1 WHEN $1 < $2 THEN $2 END",
+	"GREATEST/2":           "list_sort([$1, $2], 'DESC', 'NULLS FIRST')[1]",
 	"HEX_ENCODE/1":         "hex($1)",
-	"HEX_ENCODE/2":         "if($2 = 0, lower(hex($1)), hex($1))",
+	"HEX_ENCODE/2":         "if(($2) = 0, lower(hex($1)), hex($1))",
 	"IFF/3":                "if($1, $2, $3)",
-	"LEAST/2":              "CASE WHEN $1 <= $2 THEN $1 WHEN $1 > $2 THEN $2 END",
+	"LEAST/2":              "list_sort([$1, $2], 'ASC', 'NULLS FIRST')[1]",
 	"MD5_NUMBER_LOWER64/1": "CAST('0x' || substr(md5($1), 17) AS UBIGINT)",
 	"PARSE_JSON/1":         "json($1)",
 	"REGEXP_REPLACE/3":     "regexp_replace($1, $2, $3, 'g')",
 	"SEQ8/0":               "generated",
-	"TO_BINARY/2":          "if($2 = 'HEX', unhex($1), error('the stand-in reads only HEX'))",
+	"TO_BINARY/2":          "if(($2) = 'HEX', unhex($1), error('the stand-in reads only HEX'))",
 	"TO_CHAR/1":            asText,
 	"TO_CHAR/2":            "sf_format(CAST($1 AS VARCHAR), $2)",
-	"TO_JSON/1":            "sf_json(CAST($1 AS VARCHAR), typeof($1))",
+	"TO_JSON/1":            "memory.main.sf_to_json($1)",
 	"TO_VARCHAR/1":         asText,
 	"YEAR/1":               "CAST(sf_format(CAST($1 AS VARCHAR), 'UUUU') AS INTEGER)",
 }
@@ -50,7 +50,7 @@ func (e *execution) call(name string, inside []duckstand.Token) string {
 	case name == "CAST":
 		if sides := duckstand.Split(inside, "AS"); len(sides) == 2 {
 			typeName, _ := e.typeName(sides[1])
-			return e.cast("("+e.translate(sides[0])+")", typeName)
+			return e.cast(e.translate(sides[0]), typeName)
 		}
 	case name == "COLLATE" && len(parts) == 2 && len(parts[1]) == 1 && parts[1][0].Kind == duckstand.Text:
 		return "((" + e.translate(parts[0]) + ") " + collation(unquoteText(parts[1][0].Text)) + ")"
@@ -60,7 +60,7 @@ func (e *execution) call(name string, inside []duckstand.Token) string {
 	}
 	arguments := make([]string, len(parts))
 	for i, part := range parts {
-		arguments[i] = "(" + e.translate(part) + ")"
+		arguments[i] = e.translate(part)
 	}
 	if template, ok := templates[name+"/"+strconv.Itoa(len(arguments))]; ok {
 		return template.Of(arguments...)
@@ -76,9 +76,9 @@ func (e *execution) special(name string, arguments []string) string {
 	case "OBJECT_CONSTRUCT":
 		return "json_merge_patch('{}', json_object(" + list + "))" // drops the NULL members
 	case "CONCAT":
-		return "(" + strings.Join(arguments, " || ") + ")"
+		return "((" + strings.Join(arguments, ") || (") + "))"
 	case "CONCAT_WS":
-		return "CASE WHEN " + strings.Join(arguments, " IS NOT NULL AND ") + " IS NOT NULL THEN concat_ws(" + list + ") END"
+		return "CASE WHEN (" + strings.Join(arguments, ") IS NOT NULL AND (") + ") IS NOT NULL THEN concat_ws(" + list + ") END"
 	case "HASH":
 		return "(CAST(hash(to_json([CAST(" + strings.Join(arguments, " AS VARCHAR), CAST(") + " AS VARCHAR)])) AS HUGEINT) - 9223372036854775808)"
 	case "CURRENT_TIMESTAMP":
@@ -89,7 +89,7 @@ func (e *execution) special(name string, arguments []string) string {
 	case "CURRENT_SCHEMA":
 		return "nullif(" + duckText(e.user.schema) + ", '')"
 	case "SYSTEM$WAIT":
-		seconds, _ := strconv.Atoi(strings.Trim(list, "()"))
+		seconds, _ := strconv.Atoi(list)
 		e.volatile, e.wait = true, time.Duration(seconds)*time.Second
 		return "'waited " + strconv.Itoa(seconds) + " seconds'"
 	}

@@ -16,15 +16,19 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-// wallClockMacro has a form for each type, so that DuckDB converts none to a narrower one.
-const wallClockMacro = `CREATE MACRO sf_wall_clock
+// macros keep the SQL short, since DuckDB parses slowly. sf_wall_clock has a form
+// for each type, so that DuckDB converts none to a narrower one.
+const macros = `CREATE MACRO sf_to_varchar(x) AS sf_text(x::VARCHAR, typeof(x));
+CREATE MACRO sf_to_json(x) AS sf_json(x::VARCHAR, typeof(x));
+CREATE MACRO sf_to_15_digits(x) AS sf_shorten(x::VARCHAR, typeof(x));
+CREATE MACRO sf_wall_clock
 	(z, x TIMESTAMPTZ) AS timezone(z, x), (z, x TIMESTAMPTZ_NS) AS timezone(z, x),
 	(z, x TIMESTAMP) AS timezone(z, x::TIMESTAMPTZ), (z, x TIMESTAMP_NS) AS timezone(z, x::TIMESTAMPTZ_NS),
 	(z, x DATE) AS timezone(z, x::TIMESTAMPTZ)`
 
 // defineFunctions defines the conversions to text. Each starts from DuckDB's text of a value.
 func (s *Server) defineFunctions(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, wallClockMacro)
+	var err error
 	for name, function := range map[string]func(string, string) (string, error){
 		"sf_text":    s.defaultText,
 		"sf_format":  s.formatTime,
@@ -33,6 +37,9 @@ func (s *Server) defineFunctions(ctx context.Context) error {
 		"sf_name":    func(name, _ string) (string, error) { return snowflakeName(name), nil },
 	} {
 		err = errors.Join(err, duckstand.Define(ctx, s.db, name, function))
+	}
+	if err == nil {
+		_, err = s.db.ExecContext(ctx, macros)
 	}
 	return err
 }

@@ -93,7 +93,7 @@ type Server struct {
 	publicKey []byte
 	sessions  map[string]*session // by token
 	queries   map[string]*query   // by the id of the request
-	cache     map[string]*result  // by the session's parameters and the statement
+	cache     *sync.Map           // of results
 	history   map[string][]version
 }
 
@@ -108,7 +108,7 @@ func Start(t testing.TB) *Server {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{db: duckstand.Open(t), stages: t.TempDir(), ctx: ctx, faults: map[Fault]int{}, sessions: map[string]*session{},
-		queries: map[string]*query{}, cache: map[string]*result{}, history: map[string][]version{}}
+		queries: map[string]*query{}, cache: new(sync.Map), history: map[string][]version{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /session/v1/login-request", s.login)
 	routes.HandleFunc("POST /session/token-request", s.renew)
@@ -159,10 +159,7 @@ func (s *Server) ExecDuckDB(ctx context.Context, statements string) error {
 }
 
 // Behave replaces the server's behaviour.
-func (s *Server) Behave(behaviour Behaviour) {
-	s.locked(func() { s.behaviour = behaviour })
-	s.clearCache()
-}
+func (s *Server) Behave(behaviour Behaviour) { s.locked(func() { s.behaviour = behaviour }) }
 
 // Inject makes a fault happen at its next opportunities. Zero times ends it.
 func (s *Server) Inject(fault Fault, times int) { s.locked(func() { s.faults[fault] = times }) }
@@ -180,7 +177,7 @@ func (s *Server) locked(change func()) {
 	change()
 }
 
-func (s *Server) clearCache() { s.locked(func() { s.cache = map[string]*result{} }) }
+func (s *Server) clearCache() { s.locked(func() { s.cache = new(sync.Map) }) }
 
 func (s *Server) behaves() (behaviour Behaviour) {
 	s.locked(func() { behaviour = s.behaviour })

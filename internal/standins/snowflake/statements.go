@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/parity/parity/internal/standins/duckstand"
@@ -31,13 +32,19 @@ var (
 	missingColumn = regexp.MustCompile(`(?:Referenced column|does not have a column named) "([^"]*)"`)
 )
 
+// constantAnswers is the result cache of queries that read no table. All servers
+// share it, since DuckDB takes a second to compile the proof that starts each run.
+var constantAnswers sync.Map
+
 func (s *Server) execute(ctx context.Context, user *session, statement string, describeOnly bool) (*result, error) {
-	key := fmt.Sprint(user.schema, user.parameters, describeOnly, statement)
-	var cache map[string]*result // a write replaces the map, so an answer that it overtakes is not kept
-	var answer *result
-	s.locked(func() { cache, answer = s.cache, s.cache[key] })
-	if answer != nil {
-		return answer, nil
+	b := s.behaves()
+	key := fmt.Sprint(b.ChunkRows, b.JSON, b.FullScale, b.LocalZone, b.NoRetention, b.Misprint, user.database, user.schema, user.parameters, describeOnly, statement)
+	cache := &constantAnswers
+	if strings.Contains(strings.ToUpper(statement), "FROM") {
+		s.locked(func() { cache = s.cache }) // a write replaces it, so an answer that the write overtakes is not kept
+	}
+	if answer, ok := cache.Load(key); ok {
+		return answer.(*result), nil
 	}
 	tokens, err := lexer.Parse(strings.TrimRight(statement, "; \n"))
 	if err != nil {
@@ -51,12 +58,12 @@ func (s *Server) execute(ctx context.Context, user *session, statement string, d
 		return nil, err
 	}
 	e := &execution{Server: s, ctx: ctx, conn: conn, user: user, describeOnly: describeOnly}
-	answer, err = e.dispatch(tokens)
+	answer, err := e.dispatch(tokens)
 	if err = errors.Join(err, conn.Close()); err != nil {
 		return nil, inSnowflakeWords(err)
 	}
 	if !e.volatile {
-		s.locked(func() { cache[key] = answer })
+		cache.Store(key, answer)
 	}
 	return answer, nil
 }

@@ -130,7 +130,7 @@ func (e *execution) cast(value, typeName string) string {
 	case typeName == "JSON":
 		return "to_json(" + value + ")"
 	case strings.HasPrefix(typeName, "DECIMAL") && e.behaves().Misprint == warehouses.Float:
-		value = warehouses.Template("sf_shorten(CAST($1 AS VARCHAR), typeof($1))").Of(value)
+		value = "memory.main.sf_to_15_digits(" + value + ")"
 	}
 	return "CAST(" + value + " AS " + typeName + ")"
 }
