@@ -39,11 +39,12 @@ func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (wareh
 	if err := c.open(ctx); err != nil {
 		return nil, err
 	}
-	return session{hiveql.Session{Connection: c, Catalog: sparksql.Catalog{Connection: c}, Syntax: dialect.Syntax, Label: purpose.Label}}, nil
+	common := hiveql.Session{Connection: c, Catalog: sparksql.Catalog{Connection: c}, Syntax: dialect.Syntax, Label: purpose.Label}
+	return session{sparksql.Session{Session: common}}, nil
 }
 
 // session adds Delta's time travel.
-type session struct{ hiveql.Session }
+type session struct{ sparksql.Session }
 
 func (s session) Now(ctx context.Context) (time.Time, error) {
 	text, err := hiveql.ReadValue(ctx, s.Connection, "SELECT unix_micros(current_timestamp())")

@@ -18,9 +18,13 @@ var dialect = func() *warehouses.Dialect {
 		return common.TypeName(t)
 	}
 	d.Constant = func(text string, t warehouses.Type) string {
-		// Hive 2's calendar lacks the ten days that the Gregorian reform skipped.
-		if t.Kind.IsInstant() && "1582-10-05" <= text && text < "1582-10-15" {
-			return ""
+		switch {
+		case t.Kind == warehouses.Boolean:
+			return text // Hive 2 casts any text but '' to true
+		case t.Kind == warehouses.Float:
+			return "CAST(" + d.Text(text) + " AS " + d.TypeName(t) + ")"
+		case t.Kind.IsInstant() && "1582-10-05" <= text && text < "1582-10-15":
+			return "" // Hive 2's calendar lacks the days that the Gregorian reform skipped
 		}
 		return common.Constant(text, t)
 	}
@@ -30,34 +34,39 @@ var dialect = func() *warehouses.Dialect {
 		case !e.Type.Kind.IsNested():
 			return common.Fetch(e)
 		case e.Type.Contains(func(t warehouses.Type) bool { return t.Kind == warehouses.Binary }):
-			return "" // the server would write the bytes into its JSON raw
+			return unsendable
 		}
 		return e.SQL
 	}
-	d.Sum = func(e warehouses.Expr) string { return sum(e, common.Sum(e)) }
-	d.Truncate = truncate
+	d.Sum = func(e warehouses.Expr) string { return sum(e, d.Cast(e.SQL, warehouses.Float64Type), common.Sum(e)) }
+	d.Truncate, d.CutsNanoseconds = truncate, true
+	// Hive 2 casts a decimal to a float or a text by way of DECIMAL(38,18), which
+	// rounds it or makes it NULL. Operators and concat convert it whole.
+	d.ToFloat = "(($1) * CAST(1 AS DOUBLE))"
 	return d
 }()
 
 func canonicalText(e warehouses.Expr, common func(warehouses.Expr) string) string {
-	text := "CAST(" + e.SQL + " AS STRING)"
+	text := "concat(" + e.SQL + ", '')"
 	switch t := e.Type; {
 	case t.Kind == warehouses.Decimal && t.Scale > 0:
 		// Hive 2 prints no trailing zeros, and Hive 3 prints them all.
 		return warehouses.Template(`CASE WHEN instr($1, '.') > 0 THEN regexp_replace($1, '[.]?0*$', '') ELSE $1 END`).Of(text)
+	case t.Kind.IsExact():
+		return text
 	case t.Kind == warehouses.TimestampTZ:
-		return `regexp_replace(` + text + `, '([.]0)? UTC$', '')`
+		return `regexp_replace(` + common(e) + `, '([.]0)? UTC$', '')`
 	}
 	return common(e)
 }
 
 // sum guards against a partial sum that overflows, which Hive makes NULL and
 // then leaves out of the total. Below 26 digits that takes a trillion rows.
-func sum(e warehouses.Expr, total string) string {
+func sum(e warehouses.Expr, asFloat, total string) string {
 	if digits, bounded := e.Type.Digits(); bounded && digits+e.Type.Scale <= 26 {
 		return total
 	}
-	return warehouses.Template(fmt.Sprintf("CASE WHEN SUM(ABS(CAST($1 AS DOUBLE))) < 9.99E%d THEN $2 END", 37-e.Type.Scale)).Of(e.SQL, total)
+	return warehouses.Template(fmt.Sprintf("CASE WHEN SUM(ABS($1)) < 9.99E%d THEN $2 END", 37-e.Type.Scale)).Of(asFloat, total)
 }
 
 // truncate keeps the start of the printed timestamp, and fills the rest with zeros.

@@ -8,9 +8,12 @@ import (
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
-func newDatabase(t *testing.T) hs2test.Database { return hs2test.NewDatabase(t, "hive", nil) }
+func newDatabase(t *testing.T) hs2test.Database {
+	return hs2test.NewDatabase(t, "hive", map[string]string{"hive.strict.checks.cartesian.product": "false"})
+}
 
 func TestCountsAndSizesIgnoreStaleStatistics(t *testing.T) {
 	database, dir := newDatabase(t), t.TempDir()
@@ -60,6 +63,13 @@ func TestNestedValues(t *testing.T) {
 	hs2test.Expect(t, session, query, `{"1":["NaN",null]}|{"note":"{1:NaN}\"","price":1.5}|a  `)
 }
 
+func TestNestedBytesAreRefused(t *testing.T) {
+	bytes := warehouses.Expr{SQL: "array(unhex('312C32'))", Type: parseType("array<binary>")} // would arrive as [1,2]
+	if _, err := (connection{}).Query(t.Context(), "SELECT "+dialect.Fetch(bytes)); err == nil || !strings.Contains(err.Error(), "BINARY") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMendJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`{-1.5E7:-Infinity,true:{"a:":"NaN"}}`: `{"-1.5E7":"-Infinity","true":{"a:":"NaN"}}`,
@@ -79,4 +89,42 @@ func TestAPartialSumThatOverflowsIsNotLeftOut(t *testing.T) {
 	sum := "SELECT " + dialect.Sum(warehouses.Expr{SQL: "n", Type: wide})
 	hs2test.Expect(t, session, sum+" FROM (SELECT explode(array("+nines+", "+nines+")) AS n UNION ALL SELECT "+one+" AS n) r", "")
 	hs2test.Expect(t, session, sum+" FROM (SELECT explode(array("+one+", "+one+")) AS n) r", "2")
+}
+
+// A CAST in Hive 2 would make these two sides alike.
+func TestWideDecimalsKeepEveryDigit(t *testing.T) {
+	side := func(name, large, small string) string {
+		return "Given the " + name + " warehouse \"hive\"\nAnd the " + name + " query:\n\"\"\"\n" +
+			"SELECT 1 AS id, CAST(" + large + "BD AS DECIMAL(38,2)) AS large, CAST(" + small + "BD AS DECIMAL(38,30)) AS small\n\"\"\"\n"
+	}
+	zeros := strings.Repeat("0", 25)
+	warehousetest.RunFeature(t, "Feature: wide decimals\nBackground:\n"+side("source", "1"+zeros, "0."+zeros+"1")+side("target", "2"+zeros, "0."+zeros+"2")+`
+		And the key "id"
+		Scenario: exactly
+			Given the columns "large" are ignored
+			# expect: failed changed=1
+			Then the rows match
+		Scenario Outline: within a tolerance
+			Given the columns "<other>" are ignored
+			And the values are compared:
+				| column | rule      |
+				| *      | within 1% |
+			# expect: failed changed=1
+			Then the rows match
+			Examples:
+				| other |
+				| large |
+				| small |`, map[string]warehouses.Config{"hive": newDatabase(t).Config})
+}
+
+func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
+
+func TestConformance(t *testing.T) {
+	database := newDatabase(t)
+	warehousetest.Run(t, warehousetest.Harness{
+		Config: database.Config,
+		Exec:   database.Exec,
+		Nested: hs2test.Nested,
+		Slow:   "SELECT reflect('java.lang.Thread', 'sleep', 120000L)",
+	})
 }

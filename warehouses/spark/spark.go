@@ -49,9 +49,9 @@ func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (wareh
 	if err != nil {
 		return nil, err
 	}
-	return hiveql.Session{
+	return sparksql.Session{Session: hiveql.Session{
 		Connection: connection, Catalog: catalog{sparksql.Catalog{Connection: connection}}, Syntax: dialect.Syntax, Label: purpose.Label,
-	}, nil
+	}}, nil
 }
 
 type catalog struct{ sparksql.Catalog }

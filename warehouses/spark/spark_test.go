@@ -12,12 +12,18 @@ import (
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
-
-const slow = "SELECT max(xxhash64(id)) FROM range(0, 1000000000000000, 1, 64)"
 
 func newDatabase(t *testing.T) hs2test.Database {
 	return hs2test.NewDatabase(t, "spark", hs2test.SparkSettings)
+}
+
+func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
+
+func TestConformance(t *testing.T) {
+	database := newDatabase(t)
+	warehousetest.Run(t, warehousetest.Harness{Config: database.Config, Exec: database.Exec, Nested: hs2test.Nested, Slow: hs2test.SparkSlow})
 }
 
 func TestTypes(t *testing.T) {
@@ -93,6 +99,15 @@ func TestADamagedFileIsAnErrorNotFewerRows(t *testing.T) {
 	}
 }
 
+func TestEstimate(t *testing.T) {
+	database := newDatabase(t)
+	database.MustExec(t, "CREATE TABLE numbers USING parquet AS SELECT id FROM range(100000)")
+	estimate, err := hs2test.MustBegin(t, database.Config).(warehouses.Estimator).Estimate(t.Context(), "SELECT sum(id) FROM numbers")
+	if err != nil || !strings.HasSuffix(estimate, " KiB scanned") {
+		t.Errorf("got %q, %v", estimate, err)
+	}
+}
+
 func TestAnErrorBetweenPagesIsKept(t *testing.T) {
 	config := newDatabase(t).Config
 	config.URL += "?spark.sql.thriftServer.incrementalCollect=true"
@@ -106,7 +121,7 @@ func TestAnErrorBetweenPagesIsKept(t *testing.T) {
 func TestTheServerEnforcesTheTimeout(t *testing.T) {
 	config := newDatabase(t).Config
 	config.Timeout = 3 * time.Second
-	if _, err := hs2test.MustBegin(t, config).Query(t.Context(), slow); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := hs2test.MustBegin(t, config).Query(t.Context(), hs2test.SparkSlow); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

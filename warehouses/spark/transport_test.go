@@ -124,7 +124,7 @@ func TestCancellingStopsTheServersWork(t *testing.T) {
 	} {
 		session := hs2test.MustBegin(t, config)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		_, err := session.Query(ctx, slow)
+		_, err := session.Query(ctx, hs2test.SparkSlow)
 		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}

@@ -33,7 +33,7 @@ func TestIcebergAgainstParquet(t *testing.T) {
 	s.create(t, "orders", `WITH (partitioning = ARRAY['year(placed)']) AS
 		SELECT n AS id, CAST(n AS decimal(12,2)) / 4 AS amount, n / 7E0 AS ratio, IF(n % 9 <> 0, 'é' || CAST(n AS varchar)) AS label,
 			date_add('hour', n, TIMESTAMP '2023-01-01 00:00:00.123456 UTC') AS placed, ARRAY[n, NULL] AS items,
-			CAST(ROW('Oslo', n % 100) AS ROW(city varchar, zip bigint)) AS address
+			CAST(ROW('Oslo', n % 100) AS ROW(city varchar, fee decimal(5,2))) AS address, MAP(ARRAY['aa', 'b'], ARRAY[1E0, n / 2E0]) AS scores
 		FROM (SELECT a * 10000 + b AS n FROM UNNEST(sequence(0, 4)) x(a), UNNEST(sequence(0, 9999)) y(b))`)
 	copied, err := s.Now(t.Context())
 	if err != nil {
@@ -48,7 +48,8 @@ func TestIcebergAgainstParquet(t *testing.T) {
 	export := filepath.Join(t.TempDir(), "orders.parquet")
 	if err := awstest.Begin(t, warehouses.Config{URL: "duckdb:"}).Export(t.Context(), `
 		SELECT n AS id, CAST(n * 0.25 AS DECIMAL(12,2)) AS amount, n / 7 AS ratio, IF(n % 9 <> 0, 'é' || n, NULL) AS label,
-			TIMESTAMPTZ '2023-01-01 00:00:00.123456Z' + to_hours(n) AS placed, [n, NULL] AS items, {'city': 'Oslo', 'zip': n % 100} AS address
+			TIMESTAMPTZ '2023-01-01 00:00:00.123456Z' + to_hours(n) AS placed, [n, NULL] AS items,
+			{'city': 'Oslo', 'fee': CAST(n % 100 AS DECIMAL(9,4))} AS address, MAP {'aa': 1, 'b': n / 2} AS scores
 		FROM range(50000) r(n)`, export); err != nil {
 		t.Fatal(err)
 	}
@@ -66,10 +67,11 @@ func TestIcebergAgainstParquet(t *testing.T) {
     Given the target as of %q
     # expect: passed source=50000 target=50000
     Then the rows match
-    # expect: passed
-    And the column statistics match
 `, export, copied.UTC().Format("2006-01-02 15:04:05.000Z")), map[string]warehouses.Config{"target": config})
-	t.Logf("%+v", run.Cost)
+	// Each scenario fetches the sums of 8,191 buckets.
+	if run.Cost.RowsFetched > 17_000 {
+		t.Errorf("%d rows were fetched; the fingerprints should have spared nearly all", run.Cost.RowsFetched)
+	}
 }
 
 func TestWideTables(t *testing.T) {

@@ -191,42 +191,13 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 	case warehouses.JSON:
 		return "json_format(" + e.SQL + ")"
 	case warehouses.Array, warehouses.Map, warehouses.Struct:
-		return "json_format(" + asJSON(e, 0) + ")"
+		return jsonText(e, 0)
 	case warehouses.Date, warehouses.Other:
 		if t.Name == "variant" || strings.Contains(t.Name, "row(") {
-			return "json_format(CAST(" + e.SQL + " AS JSON))"
+			return asJSON.Of(e.SQL)
 		}
 		return dialect.Cast(e.SQL, warehouses.TextType)
 	default:
 		return standard(e)
 	}
-}
-
-// asJSON makes a JSON value, with text for the leaves that Trino cannot cast to JSON whole.
-func asJSON(e warehouses.Expr, depth int) string {
-	t, sql := e.Type, e.SQL
-	key, item := fmt.Sprintf("key%d", depth), fmt.Sprintf("item%d", depth)
-	element := func() string { return asJSON(warehouses.Expr{SQL: item, Type: *t.Element}, depth+1) }
-	switch t.Kind {
-	case warehouses.Boolean, warehouses.Integer, warehouses.Float:
-	case warehouses.Array:
-		sql = fmt.Sprintf("transform(%s, %s -> %s)", sql, item, element())
-	case warehouses.Map:
-		name := fetch(warehouses.Expr{SQL: key, Type: *t.Key})
-		if t.Key.Kind == warehouses.Binary {
-			name = dialect.Print(warehouses.Expr{SQL: key, Type: *t.Key})
-		}
-		sql = fmt.Sprintf("transform_values(transform_keys(%[1]s, (%[2]s, %[3]s) -> %[4]s), (%[2]s, %[3]s) -> %[5]s)", sql, key, item, name, element())
-	case warehouses.Struct:
-		values, names := make([]string, len(t.Fields)), make([]string, len(t.Fields))
-		for i := range t.Fields {
-			values[i], names[i] = asJSON(field(e, i), depth+1), dialect.Name(t.Fields[i].Name)+" JSON"
-		}
-		sql = fmt.Sprintf("IF(%s IS NOT NULL, CAST(ROW(%s) AS ROW(%s)))", sql, strings.Join(values, ", "), strings.Join(names, ", "))
-	case warehouses.Text:
-		sql = fetch(e)
-	default:
-		sql = dialect.Print(e)
-	}
-	return "CAST(" + sql + " AS JSON)"
 }

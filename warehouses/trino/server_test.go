@@ -69,6 +69,7 @@ func TestValuesArriveWhole(t *testing.T) {
 		"ARRAY[ARRAY[nan(), 1E-1], ARRAY[], NULL]":                               `[["NaN",0.1],[],null]`,
 		"MAP(ARRAY[DATE '2024-03-01'], ARRAY[X'00ff'])":                          `{"2024-03-01":"\\x00ff"}`,
 		`ARRAY[CAST(ROW(NULL, JSON '[1]') AS ROW("A b" CHAR(2), j JSON)), NULL]`: `[{"j":[1],"A b":null},null]`,
+		"MAP(ARRAY[REAL '0.1', 2], ARRAY[MAP(ARRAY['é😀'], ARRAY[-0E0]), NULL])":  `{"2":null,"0.1":{"é😀":0}}`,
 		"ROW(1, 'a')": `{"":1,"":"a"}`,
 	} {
 		query := "SELECT " + sql + " AS v"

@@ -68,6 +68,8 @@ func (p *pager) read(page *hiveserver.TRowSet) (arrow.RecordBatch, error) {
 		return nil, errors.New("the server sent a page with no result")
 	case len(page.BinaryColumns) > 0:
 		return nil, errors.New("the server packs its results; add hive.server2.thrift.resultset.serialize.in.tasks=false to the URL")
+	case len(page.Columns) == 0 && len(page.Rows) == 0 && p.isCommand():
+		return nil, io.EOF
 	case len(page.Columns) != p.schema.NumFields():
 		return nil, fmt.Errorf("the server sent %d columns for a result of %d", len(page.Columns), p.schema.NumFields())
 	}
@@ -89,4 +91,9 @@ func (p *pager) read(page *hiveserver.TRowSet) (arrow.RecordBatch, error) {
 	p.rowsRead += rows
 	p.pageRows = max(1, min(maxPageRows, rows*pageBytes/int64(bytes)))
 	return builder.NewRecordBatch(), nil
+}
+
+// isCommand reports whether the schema is the one that Spark makes up for a statement with no result.
+func (p *pager) isCommand() bool {
+	return p.schema.NumFields() == 1 && p.schema.Field(0).Name == "Result"
 }

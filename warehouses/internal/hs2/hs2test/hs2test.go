@@ -13,6 +13,12 @@ import (
 	"github.com/parity/parity/warehouses/warehousetest"
 )
 
+// Queries for a [warehousetest.Harness].
+const (
+	Nested    = `SELECT array(1, NULL, 3) AS numbers, array('a"b', 'c,d') AS words, named_struct('city', 'Oslo', 'zip', 150) AS nested`
+	SparkSlow = "SELECT max(xxhash64(id)) FROM range(0, 1000000000000000, 1, 64)"
+)
+
 // Database is a database on a test server, which is dropped when its test ends.
 type Database struct {
 	Name     string
