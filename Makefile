@@ -1,0 +1,56 @@
+# Cloud SDKs would otherwise ask metadata addresses who they are.
+export SNOWFLAKE_DISABLE_PLATFORM_DETECTION = true
+export AWS_EC2_METADATA_DISABLED = true
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+RELEASE = parity-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+WITH = internal/testservers/with
+FUZZTIME ?= 10s
+FAULTS ?= 100000
+
+.PHONY: demo bin/parity test test-engines test-race lint fuzz mutants soak bench dist installs
+
+# The example holds a fault, so the run must end with status 1.
+demo: bin/parity
+	bin/parity run features/shop --tags @caught; test $$? = 1
+
+bin/parity:
+	go build -ldflags "-X main.version=$(VERSION)" -o $@ ./cmd/parity
+
+test:
+	go test ./...
+
+test-engines:
+	$(WITH) postgres s3 glue spark hive trino chromium -- go test -count=1 -timeout 60m ./...
+
+test-race:
+	$(WITH) postgres -- go test -race -count=1 -timeout 30m -run TestManyScenarios ./...
+
+lint:
+	go vet ./...
+	go run $(LINTER) run ./...
+
+fuzz:
+	grep -rE --include='*_test.go' -o '^func Fuzz\w+' . | sed 's/:func / /' | while read -r file target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
+	done
+
+mutants:
+	$(WITH) postgres -- internal/soak/mutate
+
+soak: mutants
+	$(WITH) postgres -- go test -count=1 -timeout 0 -v ./internal/soak -faults $(FAULTS)
+
+bench: bin/parity
+	$(WITH) postgres peers -- go run ./internal/bench $(BENCH)
+	go test -run '^$$' -bench ArrowAgainstRows ./warehouses/snowflake
+
+dist: bin/parity
+	mkdir -p dist/$(RELEASE)
+	cp bin/parity LICENSE README.md dist/$(RELEASE)
+	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
+	rm -r dist/$(RELEASE)
+
+installs:
+	internal/installs/check
