@@ -56,11 +56,15 @@ type Scenario struct {
 	// Definition digests the scenario's steps, so that a history can tell when they change.
 	Definition string `json:"-"`
 	// Statements are each side's SQL, with the engine's estimate in a dry run.
-	Statements []Statement `json:"-"`
+	Statements []Statement `json:"sql,omitempty"`
 }
 
 // Statement is a query of one side.
-type Statement struct{ Side, SQL, Estimate string }
+type Statement struct {
+	Side     string `json:"side"`
+	SQL      string `json:"sql"`
+	Estimate string `json:"estimate,omitempty"`
+}
 
 // Check is one Then and what it found.
 type Check struct {
