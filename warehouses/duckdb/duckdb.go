@@ -49,9 +49,11 @@ func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	}
 	engine := &Engine{db: sql.OpenDB(connector), dir: dir, catalogs: map[string]string{}}
 	engine.db.SetMaxIdleConns(0) // a session's settings end with it
+	// The settings are locked since a query could change them, and so write a file: enable_logging() does.
 	_, err = engine.db.ExecContext(ctx, fmt.Sprintf(`SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';
 		SET temp_directory = %s; SET memory_limit = %s; SET enable_external_file_cache = false;
-		SET preserve_insertion_order = false; CREATE SCHEMA %s`,
+		SET preserve_insertion_order = false; CREATE SCHEMA %s;
+		SET allowed_configs = ['file_search_path', 'search_path', 'schema']; SET lock_configuration = true`,
 		dialect.Text(filepath.Join(dir.Path, "spill")), dialect.Text(cmp.Or(memoryLimit, fmt.Sprint(500*max(2, runtime.NumCPU()), "MB"))), keptSchema))
 	if err == nil {
 		err = engine.functions.register(ctx, engine.db)

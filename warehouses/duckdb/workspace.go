@@ -135,7 +135,7 @@ func (w *workspace) Load(_ context.Context, rows array.RecordReader) (string, er
 
 func (w *workspace) Export(ctx context.Context, query, path string) error {
 	format := strings.TrimPrefix(filepath.Ext(path), ".")
-	return w.exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT %s, PRESERVE_ORDER true)", query, dialect.Text(path), dialect.Name(format)))
+	return w.exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT %s, PRESERVE_ORDER true, USE_TMP_FILE true)", query, dialect.Text(path), dialect.Name(format)))
 }
 
 func (w *workspace) Define(function func(first, second string) string) warehouses.Template {
