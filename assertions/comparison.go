@@ -149,7 +149,7 @@ func (c *Comparison) pin(ctx context.Context) (pinned bool) {
 			continue
 		}
 		if traveler, ok := v.link.Session.(warehouses.TimeTraveler); ok {
-			if now, err := traveler.Now(ctx); err == nil {
+			if now, err := traveler.Now(ctx); err == nil && traveler.AsOf(v.from, now) != "" {
 				given.Pinnable, pinned = false, true
 				v.from, v.totals = traveler.AsOf(v.from, now), &totals{}
 				c.state("the %s was changing, so it was read as of %s UTC", v.side, value.OfTime(now))

@@ -76,7 +76,7 @@ type Lister interface {
 type TimeTraveler interface {
 	// Now reads the server's clock.
 	Now(ctx context.Context) (time.Time, error)
-	// AsOf rewrites the From of a table's relation.
+	// AsOf rewrites the From of a table's relation. It gives "" for one that has no history.
 	AsOf(from string, at time.Time) string
 }
 

@@ -193,7 +193,9 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 	if !ok {
 		return relation, errors.New(`this engine cannot read a table "as of" an earlier time`)
 	}
-	relation.From = traveler.AsOf(relation.From, in.AsOf)
+	if relation.From = traveler.AsOf(relation.From, in.AsOf); relation.From == "" {
+		return relation, fmt.Errorf(`%q has no history to read "as of" an earlier time; it may be a view`, in.Text)
+	}
 	relation.Columns, err = session.Describe(ctx, "SELECT * FROM "+relation.From+" parity_rows")
 	return relation, err
 }

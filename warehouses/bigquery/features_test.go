@@ -70,10 +70,10 @@ func TestAsOf(t *testing.T) {
 
 func TestTypesThatBigQueryTreatsApart(t *testing.T) {
 	const columns = " (id INT64, weight FLOAT64, wide BIGNUMERIC, word STRING COLLATE 'und:ci', document JSON, prices ARRAY<NUMERIC>)"
-	const same = "(1, 0.5, 1, 'b', NULL, []), (2, CAST('nan' AS FLOAT64), NULL, NULL, JSON '[1]', [1])"
+	const same = "(1, 0.5, 1, 'b', NULL, []), (2, CAST('nan' AS FLOAT64), NULL, NULL, JSON '[1]', [NUMERIC '1'])"
 	runOn(t, start(t, "CREATE TABLE before"+columns, "CREATE TABLE after"+columns,
-		"INSERT before VALUES "+same+", (3, 0.5, BIGNUMERIC '1e38', 'a', JSON 'null', [0.1])",
-		"INSERT after VALUES "+same+", (3, 0.5, BIGNUMERIC '1e38' + BIGNUMERIC '1e-38', 'A', NULL, [0.100000001])"), `
+		"INSERT before VALUES "+same+", (3, 0.5, BIGNUMERIC '1e38', 'a', JSON 'null', [NUMERIC '0.1'])",
+		"INSERT after VALUES "+same+", (3, 0.5, BIGNUMERIC '1e38' + BIGNUMERIC '1e-38', 'A', NULL, [NUMERIC '0.100000001'])"), `
 		Scenario: each differs by the least that it can
 			Given the source table "before"
 			And the target table "after"
