@@ -30,7 +30,7 @@ func readBetween(s *sentence) {
 	if wholeDay {
 		to = midnight(to.Time().Add(day))
 	}
-	if value.Compare(from, to) > 0 {
+	if order := value.Compare(from, to); order > 0 || order == 0 && wholeDay {
 		s.fail(errors.New("the window ends before it starts"))
 	}
 	s.window(from, to, wholeDay)

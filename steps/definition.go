@@ -50,7 +50,7 @@ var (
 		"{side}", `(?P<side>source|target)`,
 		"{within}", `(?: within (?P<within>[^"“”]+?))?`,
 		"{by}", `(?P<grouped> (?:by|for each) "{by}")?`,
-		"{waiver}", `(?: until "{until}")?(?:,? because "{reason}")?`,
+		"{waiver}", `(?: until "{until}")?(?:,? because "{reason}")?(?:,? until "{until}")?`,
 		"{columns}", `the columns? "{list}" (?:is|are)`,
 		"{match}", `match(?:es)?`,
 	)
@@ -75,6 +75,17 @@ func find(text string) (*Definition, []string) {
 		}
 	}
 	return nil, nil
+}
+
+var (
+	innerQuotes = regexp.MustCompile("'[^']*'|`[^`]*`")
+	reopened    = regexp.MustCompile(`^[^"“”]*[^\s"“”(,=<>]["”],?\s+(?:\pL.*)?["“]`)
+)
+
+// swallowsWords reports whether an argument ran on past its closing quote, as
+// the reason does in: because "late" untill "2027-03-01".
+func swallowsWords(argument string) bool {
+	return reopened.MatchString(innerQuotes.ReplaceAllString(argument, "x"))
 }
 
 var quotedText = regexp.MustCompile(`["“”][^"“”]*["“”]`)

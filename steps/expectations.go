@@ -49,7 +49,7 @@ func readRowBounds(s *sentence) assertions.Check {
 	case s.word("bound") == "at most":
 		check.Least = 0
 	}
-	if s.has("upper") != (s.word("bound") == "between") {
+	if s.has("upper") != (s.word("bound") == "between") || check.Least > check.Most {
 		s.fail(fmt.Errorf("a range is written: the %s has between 1 and 5 rows", check.Side))
 	}
 	return check

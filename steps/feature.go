@@ -24,6 +24,9 @@ const (
 	MaxSteps        = 200_000    // after outlines are expanded
 )
 
+// lineStart is a line's indentation and keyword, where Gherkin takes no other space than ASCII's.
+var lineStart = regexp.MustCompile(`(?m)^[ \t\x{a0}]*(?:\pL+[ \x{a0}]+)?`)
+
 // Feature is a feature file's text and its scenarios.
 type Feature struct {
 	Text      []byte
@@ -37,7 +40,7 @@ func (r Reader) ReadFeature(file io.Reader, dir string) (*Feature, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = lineStart.ReplaceAllFunc(text, settings.PlainSpaces)
 	o := outline{lines: strings.Split(string(text), "\n"), lineOf: map[string]int{}}
 	for i, line := range o.lines {
 		if len(line) > MaxLineBytes {

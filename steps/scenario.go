@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -129,6 +130,9 @@ func (r Reader) readStep(s *Scenario, step *Step, source *messages.PickleStep) e
 		return Undefined(step.Text)
 	}
 	step.Known, step.Expects = true, definition.then != nil
+	if slices.ContainsFunc(match[1:], swallowsWords) {
+		return Undefined(step.Text)
+	}
 	said, err := newSentence(definition, match, source.Argument, s, assertions.Line(step.Line))
 	if err != nil {
 		return err

@@ -10,7 +10,8 @@ import (
 
 var (
 	// password takes all up to the last @, since people paste passwords that hold @, / or #.
-	password = regexp.MustCompile(`^(\w+://[^:/@]*:)(.+)(@[^@]*)$`)
+	// The user may be an e-mail address.
+	password = regexp.MustCompile(`^(\w+://[^:/]*:)(.+)(@[^@]*)$`)
 	secret   = regexp.MustCompile(`(?i)([?&;][\w.-]*(?:password|passphrase|passcode|pwd|secret|token|private_?key|credentials?)=)([^&]+)`)
 )
 

@@ -88,30 +88,51 @@ var (
 
 func (s *Settings) parse(text []byte) error {
 	var file map[string]map[string]yaml.Node
-	if err := yaml.NewDecoder(bytes.NewReader(text)).Decode(&file); err != nil && !errors.Is(err, io.EOF) {
-		return errors.New(yamlExcerpt.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), `expected "warehouses:" and, indented below it, "name: URL"`))
+	decoder := yaml.NewDecoder(bytes.NewReader(PlainSpaces(text)))
+	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
+		return explainYAML(err)
+	}
+	var more map[string]yaml.Node
+	if err := decoder.Decode(&more); len(more) > 0 || err != nil && !errors.Is(err, io.EOF) {
+		return errors.New("what follows --- would not be read; remove that line")
 	}
 	for section, entries := range file {
 		if !strings.EqualFold(section, "warehouses") {
 			return fmt.Errorf("there is no section %q%s", section, suggest.Hint(section, []string{"warehouses"}))
 		}
 		for name, node := range entries {
-			options := map[string]string{}
-			var address string
-			if node.Decode(&address) == nil {
-				options["url"] = address
-			} else if node.Decode(&options) != nil {
-				return fmt.Errorf("line %d: the warehouse %q needs a URL, or options such as url: and timeout:", node.Line, name)
+			if err := s.add(strings.ToLower(name), node); err != nil {
+				return fmt.Errorf("line %d: the warehouse %q %w", node.Line, name, err)
 			}
-			for option := range options {
-				if !slices.Contains(optionNames, option) {
-					return fmt.Errorf("the warehouse %q has no option %.40q%s", name, option, suggest.Hint(option, optionNames))
-				}
-			}
-			s.warehouses[strings.ToLower(name)] = options
 		}
 	}
 	return nil
+}
+
+func (s *Settings) add(name string, node yaml.Node) error {
+	if _, taken := s.warehouses[name]; taken {
+		return errors.New("is named twice; letter case does not count")
+	}
+	options := map[string]string{}
+	var address string
+	if node.Decode(&address) == nil {
+		options["url"] = address
+	} else if node.Decode(&options) != nil {
+		return errors.New(`needs a URL, or options such as "url: URL" and "timeout: 10m", each once`)
+	}
+	for option := range options {
+		if !slices.Contains(optionNames, option) {
+			return fmt.Errorf("has no option %.40q%s", option, suggest.Hint(option, optionNames))
+		}
+	}
+	s.warehouses[name] = options
+	return nil
+}
+
+func explainYAML(err error) error {
+	problem := yamlExcerpt.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "")
+	problem = strings.TrimRight(strings.NewReplacer("yaml: ", "", "unmarshal errors: ", "").Replace(problem), ": ")
+	return fmt.Errorf(`%s: expected "warehouses:" and, below it, "name: URL", indented with spaces rather than tabs`, problem)
 }
 
 // Variable names the environment variable that overrides a warehouse's URL.
@@ -146,6 +167,9 @@ func (s *Settings) Warehouse(name, url string) (Warehouse, error) {
 		if err := w.set(option, options[option], filepath.Dir(s.Path)); err != nil {
 			return w, fmt.Errorf("%s: the %s of the warehouse %q: %w", s.Path, option, name, err)
 		}
+	}
+	if w.URL == "" {
+		return w, fmt.Errorf("%s: the warehouse %q has no URL; write one there or set %s", s.Path, name, Variable(name))
 	}
 	return w, nil
 }

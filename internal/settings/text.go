@@ -7,13 +7,14 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// ReadText reads a file that a person typed, of at most limit bytes.
+// ReadText reads a file that a person typed, of at most limit bytes. Its lines end in LF.
 func ReadText(file io.Reader, limit int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	switch {
@@ -24,8 +25,11 @@ func ReadText(file io.Reader, limit int) ([]byte, error) {
 	case !utf8.Valid(text) || bytes.ContainsRune(text, 0):
 		return nil, errors.New("the file is not UTF-8 text; save it as UTF-8")
 	}
-	return text, nil
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), nil
 }
+
+// PlainSpaces replaces the no-break spaces that text pasted from a web page has.
+func PlainSpaces(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) }
 
 var variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
 

@@ -28,7 +28,7 @@ func Parse(text string) (Filter, error) {
 		if operator, ok := map[string]string{"and": "&&", "or": "||", "not": "!", "(": "(", ")": ")"}[strings.ToLower(word)]; ok {
 			return operator
 		}
-		if strings.ContainsAny(word, ",~&") {
+		if strings.ContainsAny(word, ",~&|!") {
 			return "?"
 		}
 		f.names = append(f.names, "@"+strings.TrimPrefix(word, "@"))
