@@ -7,13 +7,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	gocmp "github.com/google/go-cmp/cmp"
-	"github.com/natefinch/atomic"
 
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/value"
@@ -82,7 +80,7 @@ func (check SnapshotMatches) plan(_ context.Context, c *Comparison) (task, error
 		}
 		finding := c.unlessEmpty(passed("the snapshot was written"), check.Side, taken.Rows)
 		if finding.Status == Passed && saved == nil {
-			return finding, errors.Join(os.MkdirAll(filepath.Dir(check.Path), 0o777), atomic.WriteFile(check.Path, strings.NewReader(taken.Text())))
+			return finding, taken.Save(check.Path)
 		}
 		if finding.Status != Passed {
 			return finding, nil
