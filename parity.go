@@ -47,10 +47,11 @@ func Run(t *testing.T, options ...Option) {
 	}
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	if deadline, ok := t.Deadline(); ok {
 		left := time.Until(deadline)
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, left-min(left/5, 30*time.Second),
+		ctx, cancel = context.WithTimeoutCause(ctx, left-min(left/4, 30*time.Second),
 			errors.New("stopped just before go test's deadline; allow more time with go test -timeout 2h, or none with -timeout 0"))
 		defer cancel()
 	}

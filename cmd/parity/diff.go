@@ -36,6 +36,7 @@ func diffCommand() *cobra.Command {
 			}
 			feature := "Feature: diff\nScenario: " + sides[0] + " against " + sides[1] + "\nGiven " + strings.Join(steps, "\nAnd ") + "\nThen the rows match\n"
 			options.FS, options.Paths = fstest.MapFS{"diff": {Data: []byte(feature)}}, []string{"diff"}
+			options.Generated = true
 			return runAndPrint(command, options, true)
 		},
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
-	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -33,14 +32,16 @@ What is fetched instead costs time, never a wrong verdict.`,
 				return err
 			}
 			if len(names) == 0 {
-				names = append(file.Names(), "")
+				if names = append(file.Names(), ""); len(names) == 1 {
+					fmt.Fprint(out, "No warehouse is named in a parity.yaml, PARITY_SOURCE or PARITY_TARGET.\n\n")
+				}
 			}
 			var status exitStatus
 			for _, name := range names {
 				title, abilities, err := examine(ctx, pool, name)
 				if err != nil {
 					status = couldNotCheck
-					fmt.Fprintf(out, "%s: %s\n\n", title, value.Visible(pool.Scrub(err.Error())))
+					fmt.Fprintln(out, report.Lines(title+": "+pool.Scrub(err.Error())))
 					continue
 				}
 				rows := [][]string{{"kind or rule", "compared", ""}}
@@ -49,9 +50,9 @@ What is fetched instead costs time, never a wrong verdict.`,
 					if ability.Garbled {
 						how, status = "not at all", couldNotCheck
 					}
-					rows = append(rows, []string{ability.Subject, how, ability.Wrong})
+					rows = append(rows, []string{ability.Subject, how, pool.Scrub(ability.Wrong)})
 				}
-				fmt.Fprintf(out, "%s: connected\n%s\n", title, report.Table(rows))
+				fmt.Fprintln(out, report.Lines(title+": connected")+report.Table(rows))
 			}
 			return status
 		},
@@ -67,7 +68,7 @@ func examine(ctx context.Context, pool *runner.Pool, name string) (title string,
 		if warehouse, err = pool.Named(ctx, ".", name); err != nil {
 			return name, nil, err
 		}
-		title = fmt.Sprintf("%s (%s)", name, warehouse.Dialect().Engine)
+		title = fmt.Sprintf("%s (%s)", name, warehouse.Scheme())
 	}
 	link, err := warehouse.Link(ctx, warehouses.Purpose{Label: "parity doctor"})
 	if err != nil {

@@ -25,6 +25,5 @@ PARITY_TARGET, or from a parity.yaml that is already there. No file is overwritt
 	}
 	command.Flags().StringVar(&source, "source", "", "the `URL` of the warehouse being left")
 	command.Flags().StringVar(&target, "target", "", "the `URL` of the warehouse being moved to")
-	options.ConfigFlag(command.Flags())
 	return command
 }

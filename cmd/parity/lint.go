@@ -15,9 +15,10 @@ import (
 func lintCommand() *cobra.Command {
 	var options runner.Options
 	return &cobra.Command{
-		Use:     "lint [PATH...]",
-		Short:   "Check feature files without connecting to anything",
-		Example: "  parity lint features",
+		Use:               "lint [PATH...]",
+		Short:             "Check feature files without connecting to anything",
+		Example:           "  parity lint features",
+		ValidArgsFunction: featureFiles,
 		RunE: func(command *cobra.Command, paths []string) error {
 			options.Paths = paths
 			files, err := runner.Load(options, time.Now())
@@ -55,9 +56,10 @@ func lintCommand() *cobra.Command {
 
 func stepsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "steps",
-		Short: "List every sentence that a feature can use",
-		Args:  cobra.NoArgs,
-		Run:   func(command *cobra.Command, _ []string) { fmt.Fprint(command.OutOrStdout(), steps.Reference()) },
+		Use:     "steps",
+		Short:   "List every sentence that a feature can use",
+		Example: "  parity steps | grep -i distribution",
+		Args:    cobra.NoArgs,
+		Run:     func(command *cobra.Command, _ []string) { fmt.Fprint(command.OutOrStdout(), steps.Reference()) },
 	}
 }

@@ -14,7 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/runner"
 )
 
 // exitStatus ends the command with a status, its reasons having been printed.
@@ -46,9 +47,12 @@ Exit status: 0 all held, 1 an expectation failed, 2 something could not be check
 		Example: `  parity diff old.csv new.parquet --key id
   parity init --source postgres://reader@legacy/shop --target duckdb:shop.duckdb
   parity run --html report.html`,
-		Version: version, SilenceUsage: true, SilenceErrors: true,
+		Version: version, SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseSecrets,
 	}
 	root.AddCommand(runCommand(), diffCommand(), initCommand(), lintCommand(), stepsCommand(), planCommand(), doctorCommand(), statusCommand())
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
 	root.SetArgs(arguments)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -56,8 +60,16 @@ Exit status: 0 all held, 1 an expectation failed, 2 something could not be check
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
-	for line := range strings.SplitSeq("parity: "+err.Error(), "\n") {
-		fmt.Fprintln(stderr, value.Visible(strings.ReplaceAll(line, "\t", "  ")))
-	}
+	fmt.Fprint(stderr, report.Lines("parity: "+runner.WithoutSecrets(strings.TrimSpace(err.Error()), arguments...)))
 	return int(couldNotCheck)
+}
+
+// refuseSecrets keeps a URL given in place of a path or a name out of the reports, which repeat those.
+func refuseSecrets(_ *cobra.Command, arguments []string) error {
+	for _, argument := range arguments {
+		if runner.WithoutSecrets(argument, argument) != argument {
+			return fmt.Errorf("%s holds a secret; give a warehouse's URL in parity.yaml or in PARITY_<NAME>, and use its name here", argument)
+		}
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,24 +15,16 @@ import (
 func planCommand() *cobra.Command {
 	options := runner.Options{DryRun: true}
 	command := &cobra.Command{
-		Use:     "plan [PATH...]",
-		Short:   "Print the SQL that a run would start with, and the engines' estimates",
-		Long:    "Print the SQL that a run would start with, and the engines' estimates. No warehouse reads a row; files are read to learn their columns.",
-		Example: `  parity plan --tags @large`,
+		Use:               "plan [PATH...]",
+		Short:             "Print the SQL that a run would start with, and the engines' estimates",
+		Long:              "Print the SQL that a run would start with, and the engines' estimates. No warehouse reads a row; files are read to learn their columns.",
+		Example:           "  parity plan\n  parity plan features/orders.feature --tags @large",
+		ValidArgsFunction: featureFiles,
 		RunE: func(command *cobra.Command, paths []string) error {
 			options.Paths = paths
 			result, err := runner.Run(command.Context(), nil, options)
 			for _, scenario := range result.Scenarios {
-				text := fmt.Sprintf("-- %s  %s\n", scenario.Name, scenario.Place(scenario.Line))
-				if scenario.Status == assertions.Errored {
-					text = report.Text{}.Scenario(scenario)
-				}
-				for _, statement := range scenario.Statements {
-					text += fmt.Sprintf("-- %s; estimate: %s\n%s;\n", statement.Side, cmp.Or(statement.Estimate, "this engine gives none"), statement.SQL)
-				}
-				for line := range strings.SplitSeq(text, "\n") {
-					fmt.Fprintln(command.OutOrStdout(), value.Visible(line))
-				}
+				fmt.Fprintln(command.OutOrStdout(), planOf(scenario))
 			}
 			if err == nil && result.Status == assertions.Errored {
 				return couldNotCheck
@@ -43,4 +34,18 @@ func planCommand() *cobra.Command {
 	}
 	options.SelectionFlags(command.Flags())
 	return command
+}
+
+func planOf(scenario report.Scenario) string {
+	if scenario.Status == assertions.Errored {
+		return report.Text{}.Scenario(scenario)
+	}
+	text := "-- " + value.Visible(scenario.Name+"  "+scenario.Place(scenario.Line))
+	if len(scenario.Statements) == 0 {
+		text += "\n-- no query: the catalog answers these steps"
+	}
+	for _, statement := range scenario.Statements {
+		text += fmt.Sprintf("\n-- %s; estimate: %s\n%s;", statement.Side, value.Visible(cmp.Or(statement.Estimate, "this engine gives none")), statement.SQL)
+	}
+	return report.Lines(text)
 }

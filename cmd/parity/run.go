@@ -2,11 +2,9 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
@@ -22,6 +20,7 @@ func runCommand() *cobra.Command {
 		Example: `  parity run
   parity run features/orders.feature --html report.html
   parity run --tags "@daily and not @slow" --history history.jsonl`,
+		ValidArgsFunction: featureFiles,
 		RunE: func(command *cobra.Command, paths []string) error {
 			options.Paths = paths
 			return runAndPrint(command, options, verbose)
@@ -33,33 +32,31 @@ func runCommand() *cobra.Command {
 	return command
 }
 
-func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
+// featureFiles has the shell complete an argument with features and folders.
+var featureFiles = cobra.FixedCompletions([]string{"feature"}, cobra.ShellCompDirectiveFilterFileExt)
 
-// runAndPrint prints each scenario as it ends, above a line of progress on a terminal.
+// runAndPrint prints each scenario as it ends.
 func runAndPrint(command *cobra.Command, options runner.Options, verbose bool) error {
 	out := command.OutOrStdout()
 	text := report.Text{Colour: isTerminal(out) && os.Getenv("NO_COLOR") == "", Verbose: verbose}
-	progress := func(line string) {
-		if isTerminal(out) {
-			fmt.Fprint(out, "\r\x1b[K"+line)
-		}
-	}
-	finished := 0
+	progress := startProgress(out)
+	spaced := true
 	options.Finished = func(scenario report.Scenario, of int) {
-		progress("")
-		if fmt.Fprint(out, text.Scenario(scenario)); verbose || scenario.Status != assertions.Passed {
-			fmt.Fprintln(out)
+		// Blank lines set off all but the brief results.
+		result, long := text.Scenario(scenario), verbose || scenario.Status != assertions.Passed
+		if long && !spaced {
+			result = "\n" + result
 		}
-		finished++
-		progress(fmt.Sprintf("checking… %d of %d done", finished, of))
+		if spaced = long; long {
+			result += "\n"
+		}
+		progress.finished(result, of)
 	}
-	progress("checking…")
 	result, err := runner.Run(command.Context(), nil, options)
-	progress("")
-	if fmt.Fprintln(out, result.Summary()); err != nil {
+	if progress.stop(); !spaced {
+		fmt.Fprintln(out)
+	}
+	if fmt.Fprint(out, text.Closing(result)); err != nil {
 		return err
 	}
 	return exitStatus(result.ExitStatus())

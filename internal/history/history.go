@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,8 +25,10 @@ const Version = 1
 
 // Run is one line of a history. It holds counts, and no values.
 type Run struct {
-	Version   int       `json:"version"`
-	Started   time.Time `json:"started"`
+	Version int       `json:"version"`
+	Started time.Time `json:"started"`
+	// Whole lists the features whose every scenario ran, so that one not among them is gone.
+	Whole     []string  `json:"whole,omitempty"`
 	Scenarios []Outcome `json:"scenarios"`
 }
 
@@ -42,12 +46,14 @@ type Outcome struct {
 	Waivers   []string `json:"waivers,omitempty"`
 }
 
-const linePrefix = `{"version":`
+var lineStart = regexp.MustCompile(`^\{"version":(\d{1,9}),"started"`)
 
-// Append adds a run. Its line starts with a line break, so that it does not
-// join what a killed run left half written.
-func Append(path string, run report.Run) (err error) {
+// Append adds a run, under a lock that concurrent runs share.
+func Append(path string, run report.Run, whole []string) (err error) {
 	record := Run{Version: Version, Started: run.Started.UTC()}
+	for _, feature := range whole {
+		record.Whole = append(record.Whole, relativeTo(path, feature))
+	}
 	for _, s := range run.Scenarios {
 		outcome := Outcome{File: relativeTo(path, s.File), Name: s.Name, Source: s.Source, Target: s.Target, Tags: s.Tags, Status: s.Status, Definition: s.Definition, Waivers: s.Waivers}
 		for _, check := range s.Checks {
@@ -70,11 +76,22 @@ func Append(path string, run report.Run) (err error) {
 	if err := lock.Lock(); err != nil {
 		return err
 	}
-	if start, _ := io.ReadAll(io.LimitReader(file, 64)); !startsAsRun(bytes.TrimSpace(start)) {
-		return fmt.Errorf("%s is not a Parity history, so it was left as it is", path)
+	if _, err := Read(io.LimitReader(file, 1024), func(Run) {}); err != nil {
+		return fmt.Errorf("%s was left as it is: %w", path, err)
 	}
-	_, err = file.Write(append([]byte("\n"), line...))
+	if !endsLine(file) { // a killed run left half of one
+		line = append([]byte("\n"), line...)
+	}
+	_, err = file.Write(append(line, '\n'))
 	return errors.Join(err, file.Sync())
+}
+
+func endsLine(file io.ReadSeeker) bool {
+	last := []byte("\n") // as an empty file does
+	if _, err := file.Seek(-1, io.SeekEnd); err == nil {
+		_, _ = file.Read(last)
+	}
+	return last[0] == '\n'
 }
 
 // relativeTo names a feature the same way from whichever folder a run starts in.
@@ -88,9 +105,13 @@ func relativeTo(history, feature string) string {
 	return filepath.ToSlash(relative)
 }
 
-func startsAsRun(text []byte) bool {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	return bytes.HasPrefix(line, []byte(linePrefix)) && !bytes.HasPrefix(line, []byte(linePrefix+" ")) || bytes.HasPrefix([]byte(linePrefix), line)
+// versionOf reads how a line starts. One cut short before its version counts as ours.
+func versionOf(line []byte) (version string, ours bool) {
+	if match := lineStart.FindSubmatch(line); match != nil {
+		return string(match[1]), true
+	}
+	current := strconv.Itoa(Version)
+	return current, bytes.HasPrefix([]byte(`{"version":`+current+`,"started"`), line)
 }
 
 // Read visits a history's runs in order, and counts those that were cut short.
@@ -100,13 +121,13 @@ func Read(file io.Reader, visit func(Run)) (cutShort int, err error) {
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(lines.Bytes())
 		var run Run
-		switch err := json.Unmarshal(line, &run); {
+		switch version, ours := versionOf(line); {
 		case len(line) == 0:
-		case !startsAsRun(line):
+		case !ours:
 			return cutShort, fmt.Errorf("line %d is not part of a Parity history", number)
-		case run.Version > Version:
-			return cutShort, fmt.Errorf("line %d has format %d, and this Parity reads format %d; upgrade Parity", number, run.Version, Version)
-		case err != nil:
+		case version != strconv.Itoa(Version):
+			return cutShort, fmt.Errorf("line %d has format %s, and this Parity reads format %d; upgrade Parity", number, version, Version)
+		case json.Unmarshal(line, &run) != nil:
 			cutShort++
 		default:
 			visit(run)

@@ -47,13 +47,13 @@ type junitProblem struct {
 func (r Run) writeJUnit(out io.Writer) error {
 	all := junitSuites{Time: r.Seconds}
 	for _, s := range r.Scenarios {
-		suite := junitSuite{Name: s.Name, Time: s.Seconds, Output: strings.Join(s.InForce, "\n")}
+		suite := junitSuite{Name: s.Title(), Time: s.Seconds, Output: strings.Join(s.InForce, "\n")}
 		checks := s.Checks
 		if s.Message != "" && (len(checks) == 0 || checks[len(checks)-1].Message != s.Message) {
 			checks = append(checks[:len(checks):len(checks)], Check{Step: "the scenario runs", Line: s.MessageLine, Finding: assertions.Finding{Status: assertions.Errored, Message: s.Message}})
 		}
 		for _, check := range checks {
-			c := junitCase{Name: check.Step, Class: s.File + ": " + s.Name, File: s.File, Line: check.Line}
+			c := junitCase{Name: check.Step, Class: strings.Trim(s.File+": "+s.Name, ": "), File: s.File, Line: check.Line}
 			switch problem := (&junitProblem{check.Message, detailsOf(check.Finding)}); check.Status {
 			case assertions.Failed:
 				c.Failure, suite.Failures = problem, suite.Failures+1

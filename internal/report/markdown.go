@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parity/parity/assertions"
@@ -26,30 +27,37 @@ func MarkdownTable(rows [][]string) string {
 	return out.String()
 }
 
-// writeMarkdown gives a table of all scenarios, then the terminal's text for those that did not pass.
+// markdownBytes keeps a summary within the 65,536 characters of a comment on GitHub.
+const markdownBytes = 60_000
+
+// The table and the details together fit the 65,536 characters of a comment on GitHub.
+const markdownTableBytes, markdownDetailBytes = 35_000, 25_000
+
+// writeMarkdown gives a table of the scenarios, the worst first, then the
+// terminal's text for those that did not pass.
 func (r Run) writeMarkdown(out io.Writer) error {
 	rows := [][]string{{"Result", "Scenario", "Feature", "Found", "In force"}}
-	var details strings.Builder
-	for _, s := range r.Scenarios {
+	var details []string
+	for _, s := range r.worstFirst() {
 		rows = append(rows, []string{Verdict(s.Status), s.Name, s.Place(s.Line), s.Headline(), strings.Join(s.InForce, "; ")})
 		if s.Status != assertions.Passed {
 			// An indented block has no fence for the data to close.
-			details.WriteString("\n    " + strings.ReplaceAll(strings.TrimSpace(Text{}.Scenario(s)), "\n", "\n    ") + "\n")
+			details = append(details, "\n    "+strings.ReplaceAll(strings.TrimSpace(Text{}.Scenario(s)), "\n", "\n    ")+"\n")
 		}
 	}
-	_, err := fmt.Fprintf(out, "## Parity: %s\n\n%s\n\n%s%s", Verdict(r.Status), r.Summary(), MarkdownTable(rows), details.String())
+	table := slices.Collect(strings.Lines(MarkdownTable(rows)))
+	_, err := fmt.Fprintf(out, "## Parity: %s\n\n%s\n\n%s%s", Verdict(r.Status), r.Summary(), within(markdownTableBytes, table), within(markdownDetailBytes, details))
 	return err
 }
 
-// Headline gives the first thing that went wrong, or else counts the checks.
-func (s Scenario) Headline() string {
-	for _, check := range s.Checks {
-		if check.Status == s.Status && s.Status != assertions.Passed {
-			return fmt.Sprintf("%.200s", check.Message)
+// within joins the first parts that fit in size bytes, and counts the others.
+func within(size int, parts []string) string {
+	var out strings.Builder
+	for i, part := range parts {
+		if out.Len()+len(part) > size {
+			return fmt.Sprintf("%s\n… and %d more in the HTML and JSON reports.\n", &out, len(parts)-i)
 		}
+		out.WriteString(part)
 	}
-	if s.Message != "" {
-		return fmt.Sprintf("%.200s", s.Message)
-	}
-	return fmt.Sprintf("%d of %[1]d checks held", len(s.Checks))
+	return out.String()
 }

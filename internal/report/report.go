@@ -2,7 +2,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -51,7 +53,11 @@ type Scenario struct {
 	Target  string   `json:"target,omitempty"`
 	InForce []string `json:"in_force,omitempty"`
 	Waivers []string `json:"waivers,omitempty"`
-	Checks  []Check  `json:"checks"`
+	// Compared names the columns whose cells were compared, and NotCompared all that was left out.
+	Compared    []string `json:"compared_columns,omitempty"`
+	NotCompared []string `json:"not_compared,omitempty"`
+
+	Checks []Check `json:"checks"`
 
 	// Definition digests the scenario's steps, so that a history can tell when they change.
 	Definition string `json:"-"`
@@ -80,6 +86,52 @@ func (s Scenario) Place(line int) string {
 	}
 	return fmt.Sprintf("%s:%d", s.File, line)
 }
+
+// Unplaced gives the scenario without its file and lines.
+func (s Scenario) Unplaced() Scenario {
+	s.File, s.Line, s.MessageLine, s.Checks = "", 0, 0, slices.Clone(s.Checks)
+	for i := range s.Checks {
+		s.Checks[i].Line = 0
+	}
+	return s
+}
+
+// Title is the scenario's name, or for a feature that cannot be read, its file.
+func (s Scenario) Title() string { return cmp.Or(s.Name, s.File, "the run") }
+
+// Headline gives the first thing that went wrong, or else counts the checks. A
+// row check comes first, since it says the most.
+func (s Scenario) Headline() string {
+	if s.Status == assertions.Passed {
+		return english.Plural(len(s.Checks), "check", "") + " held"
+	}
+	var first, rows string
+	for _, check := range s.Checks {
+		if check.Status != s.Status {
+			continue
+		}
+		if first = cmp.Or(first, check.Message); check.Rows != nil {
+			rows = cmp.Or(rows, check.Message)
+		}
+	}
+	return clip(cmp.Or(s.Message, rows, first), 200)
+}
+
+func clip(text string, characters int) string {
+	if start := fmt.Sprintf("%.*s", characters, text); start != text {
+		return start + "…"
+	}
+	return text
+}
+
+// worstFirst gives the scenarios that failed, then those not checked, then those that passed.
+func (r Run) worstFirst() []Scenario {
+	return slices.SortedStableFunc(slices.Values(r.Scenarios), func(a, b Scenario) int {
+		return slices.Index(statuses, a.Status) - slices.Index(statuses, b.Status)
+	})
+}
+
+var statuses = []assertions.Status{assertions.Failed, assertions.Errored, assertions.Passed}
 
 // ExitStatus is 0 if all held, 1 if an expectation failed, and 2 if something could not be checked.
 func (r Run) ExitStatus() int {

@@ -24,6 +24,11 @@ type Text struct {
 // shownExamples is how many rows of each kind the terminal shows. Other reports have more.
 const shownExamples = 5
 
+// shownLines is how many columns or figures it shows.
+const shownLines = 25
+
+var marks = map[assertions.Status]string{assertions.Passed: "✓", assertions.Failed: "✗", assertions.Errored: "?"}
+
 // printer writes lines in which no data can control the terminal.
 type printer struct {
 	strings.Builder
@@ -41,7 +46,7 @@ func (p *printer) heading(indent int, status assertions.Status, mark, text strin
 	if p.colour {
 		mark = "\x1b[" + map[assertions.Status]string{assertions.Passed: "32", assertions.Failed: "1;31", assertions.Errored: "1;33"}[status] + "m" + mark + "\x1b[0m"
 	}
-	p.WriteString(strings.Repeat("  ", indent) + mark + " " + value.Visible(text) + "\n")
+	p.WriteString(strings.Repeat("  ", indent) + strings.TrimSpace(mark+" "+value.Visible(text)) + "\n")
 }
 
 func (p *printer) table(indent int, rows [][]string) {
@@ -62,6 +67,13 @@ func (p *printer) table(indent int, rows [][]string) {
 		}
 		p.line(indent, line.String())
 	}
+}
+
+// Lines gives text in which nothing but its line breaks can control a terminal.
+func Lines(text string) string {
+	var p printer
+	p.line(0, strings.ReplaceAll(text, "\t", "  "))
+	return p.String()
 }
 
 // Table aligns rows under their header, the first row.
@@ -91,13 +103,25 @@ func (t Text) Scenario(s Scenario) string {
 		switch {
 		case s.Message != "" && check.Message == s.Message, brief && len(check.Notes)+len(check.Examples) == 0:
 		case check.Status == assertions.Passed:
-			p.heading(1, check.Status, "✓", strings.TrimSuffix(check.Step, ":")+": "+check.Message)
+			p.heading(1, check.Status, marks[check.Status], strings.TrimSuffix(check.Step, ":")+": "+check.Message)
 			p.passedDetails(check)
 		default:
-			p.heading(1, check.Status, map[assertions.Status]string{assertions.Failed: "✗", assertions.Errored: "?"}[check.Status], check.Step+"  "+s.Place(check.Line))
+			p.heading(1, check.Status, marks[check.Status], check.Step+"  "+s.Place(check.Line))
 			p.details(2, check.Finding)
 		}
 	}
+	return p.String()
+}
+
+// Closing names again the scenarios of a long run that did not pass, and sums the run up.
+func (t Text) Closing(r Run) string {
+	p := &printer{colour: t.Colour}
+	for _, s := range r.worstFirst() {
+		if s.Status != assertions.Passed && len(r.Scenarios) > 1 {
+			p.heading(0, s.Status, Verdict(s.Status), s.Title()+": "+clip(s.Headline(), 100))
+		}
+	}
+	p.line(0, r.Summary())
 	return p.String()
 }
 
@@ -112,28 +136,42 @@ func (p *printer) passedDetails(check Check) {
 func (p *printer) details(indent int, f assertions.Finding) {
 	p.line(indent, f.Message)
 	columns := [][]string{{"column", "changed", "largest difference", "pattern"}}
-	for _, c := range f.ChangedColumns[:min(len(f.ChangedColumns), 25)] {
+	for _, c := range f.ChangedColumns[:min(len(f.ChangedColumns), shownLines)] {
 		if c.Rule != "" {
 			c.Pattern += "; the rule `" + c.Rule + "` would accept it"
 		}
 		columns = append(columns, []string{c.Name, humanize.Comma(c.Rows), c.Largest, c.Pattern})
 	}
 	p.table(indent, withoutEmptyColumns(columns))
+	p.more(indent, len(f.ChangedColumns)-shownLines)
 	p.examples(indent, f.Examples)
 	discrepancies := [][]string{{"", "source", "target", ""}}
-	for _, d := range f.Discrepancies[:min(len(f.Discrepancies), 25)] {
+	for _, d := range tabled(f)[:min(len(tabled(f)), shownLines)] {
 		discrepancies = append(discrepancies, []string{d.Subject, d.Source, d.Target, d.Note})
 	}
-	// A message that gives the one discrepancy in full needs no table.
-	if len(f.Discrepancies) != 1 || !strings.Contains(f.Message, " is "+f.Discrepancies[0].Source+" in the source") {
-		p.table(indent, discrepancies)
-	}
+	p.table(indent, discrepancies)
+	p.more(indent, len(f.Discrepancies)-shownLines)
 	for _, d := range f.Distributions[:min(len(f.Distributions), shownExamples)] {
 		p.distribution(indent, d, len(f.Distributions) > 1)
 	}
+	p.more(indent, len(f.Distributions)-shownExamples)
 	for _, note := range f.Notes {
 		p.line(indent, "note: "+note)
 	}
+}
+
+func (p *printer) more(indent, unshown int) {
+	if unshown > 0 {
+		p.line(indent, fmt.Sprintf("… and %d more in the HTML and JSON reports", unshown))
+	}
+}
+
+// tabled gives a finding's discrepancies, unless its message gives the only one in full.
+func tabled(f assertions.Finding) []assertions.Discrepancy {
+	if len(f.Discrepancies) == 1 && strings.Contains(f.Message, " is "+f.Discrepancies[0].Source+" in the source") {
+		return nil
+	}
+	return f.Discrepancies
 }
 
 func withoutEmptyColumns(rows [][]string) [][]string {

@@ -150,6 +150,7 @@ func (e *Execution) disconnect() error {
 	e.result.Source, e.result.Target = c.label(value.Source), c.label(value.Target)
 	if c.comparison != nil {
 		e.result.InForce, e.result.Waivers = c.comparison.InForce, c.comparison.Waivers
+		e.result.Compared, e.result.NotCompared = c.comparison.Coverage()
 	}
 	for side, link := range c.links {
 		if link == nil || side > 0 && link == c.links[0] {
@@ -161,7 +162,7 @@ func (e *Execution) disconnect() error {
 		}
 		e.result.Cost.Add(cost)
 		for _, sql := range link.Statements {
-			if statement := (report.Statement{Side: value.Side(side).String(), SQL: sql}); !slices.Contains(e.result.Statements, statement) {
+			if statement := (report.Statement{Side: value.Side(side).String(), SQL: c.shown(sql)}); !slices.Contains(e.result.Statements, statement) {
 				e.result.Statements = append(e.result.Statements, statement)
 			}
 		}
@@ -179,12 +180,18 @@ func (e *Execution) estimates(ctx context.Context) map[string]string {
 		if link == nil || !link.DryRun {
 			continue
 		}
+		estimator, estimates := link.Session.(warehouses.Estimator)
 		for _, sql := range link.Statements {
-			if estimator, ok := link.Session.(warehouses.Estimator); ok && priced[sql] == "" {
-				var err error
-				if priced[sql], err = estimator.Estimate(ctx, sql); err != nil {
-					priced[sql] = "none: " + e.pool.Scrub(err.Error())
-				}
+			shown := e.connection.shown(sql)
+			if !estimates || priced[shown] != "" {
+				continue
+			}
+			err := link.Timed(ctx, func(ctx context.Context) (err error) {
+				priced[shown], err = estimator.Estimate(ctx, sql)
+				return err
+			})
+			if err != nil {
+				priced[shown] = "none: " + e.pool.Scrub(err.Error())
 			}
 		}
 	}
@@ -207,7 +214,7 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 	}
 	result.Status = assertions.Passed
 	if e.err != nil {
-		result.Status, result.Message, result.MessageLine = assertions.Errored, e.pool.Scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
+		result.Status, result.Message, result.MessageLine = assertions.Errored, e.scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
 	}
 	for i, step := range e.scenario.Steps {
 		finding, ran := e.findings[i]
@@ -220,12 +227,20 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 			finding = assertions.ErrorFinding(errors.New("not run, since an earlier step of your own failed"))
 		}
 		if finding.Status == assertions.Errored {
-			finding.Message = e.pool.Scrub(finding.Message)
+			finding.Message = e.scrub(finding.Message)
 		}
 		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Finding: finding})
 	}
+	if result.Compared != nil && !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Rows != nil }) {
+		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
+	}
 	result.Seconds = time.Since(e.started).Seconds()
 	return *result
+}
+
+// scrub hides the secrets of the warehouses, and of a file's URL.
+func (e *Execution) scrub(text string) string {
+	return WithoutSecrets(e.pool.Scrub(text), e.scenario.Inputs[value.Source].Text, e.scenario.Inputs[value.Target].Text)
 }
 
 // lineOf gives the line that an error blames, or else the fallback.

@@ -18,6 +18,8 @@ type Options struct {
 	Paths []string
 	FS    fs.FS
 	Tags  string
+	// Generated says that no person wrote the features, so reports give no places in them.
+	Generated bool
 
 	// Config is the settings file for every feature, instead of the nearest.
 	Config string
@@ -25,6 +27,8 @@ type Options struct {
 	URLs       map[string]string
 	Warehouses map[string]settings.Warehouse
 	Memory     string
+	// AtOnce bounds the scenarios in progress. Each warehouse has its own limit too.
+	AtOnce int
 
 	Reports report.Files
 	// Differences is the folder for differing rows, in DifferencesFormat.
@@ -61,5 +65,6 @@ func (o *Options) OutputFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.DifferencesFormat, "differences-format", o.DifferencesFormat, "`FORMAT` of those files: parquet (the default) or csv")
 	flags.StringVar(&o.History, "history", o.History, "append the outcome to `FILE`, for parity status")
 	flags.BoolVar(&o.Update, "update", o.Update, "write snapshots instead of comparing with them")
+	flags.IntVar(&o.AtOnce, "parallel", o.AtOnce, "run up to `N` scenarios at once, within each warehouse's concurrency (default one a core, at least 4)")
 	flags.StringVar(&o.Memory, "memory", o.Memory, "`SIZE` beyond which the embedded engine spills to disk (default 500MB a core)")
 }

@@ -136,6 +136,12 @@ func (p *Pool) openOnce(ctx context.Context, config settings.Warehouse) (*Wareho
 	return p.open[config], nil
 }
 
+// Scheme names the kind of warehouse, as its URL does.
+func (w *Warehouse) Scheme() string {
+	scheme, _, _ := strings.Cut(w.Settings.URL, ":")
+	return scheme
+}
+
 // Link opens a session under the warehouse's limits. The caller closes it.
 func (w *Warehouse) Link(ctx context.Context, purpose warehouses.Purpose) (*assertions.Link, error) {
 	session, err := w.Begin(ctx, purpose)
@@ -151,6 +157,14 @@ func (p *Pool) Scrub(text string) string {
 	defer p.mutex.Unlock()
 	for config := range p.open {
 		text = config.Scrub(text)
+	}
+	return text
+}
+
+// WithoutSecrets hides in text the secrets of any of these that is a URL.
+func WithoutSecrets(text string, urls ...string) string {
+	for _, url := range urls {
+		text = settings.Warehouse{Config: warehouses.Config{URL: url}}.Scrub(text)
 	}
 	return text
 }

@@ -21,9 +21,6 @@ import (
 	"github.com/parity/parity/steps"
 )
 
-// scenariosAtOnce bounds the scenarios in progress. Each warehouse has its own limit too.
-var scenariosAtOnce = max(4, runtime.NumCPU())
-
 type run struct {
 	Options
 	pool     *Pool
@@ -32,6 +29,7 @@ type run struct {
 
 	mutex   sync.Mutex
 	results []report.Scenario
+	whole   []string // the files whose every scenario ran
 }
 
 // Run runs the features and writes the reports, also when the run fails or is
@@ -40,7 +38,7 @@ type run struct {
 func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error) {
 	started := time.Now()
 	options.DifferencesFormat = cmp.Or(options.DifferencesFormat, "parquet")
-	r := &run{Options: options, slots: make(chan struct{}, scenariosAtOnce)}
+	r := &run{Options: options}
 	if err := r.all(ctx, t, started); err != nil {
 		r.refuse(t, "", err)
 	}
@@ -56,7 +54,7 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	err := options.Reports.Write(result)
 	// Writing a snapshot proves nothing, so it does not count towards a streak.
 	if options.History != "" && !options.Update {
-		err = errors.Join(err, history.Append(options.History, result))
+		err = errors.Join(err, history.Append(options.History, result, slices.Sorted(slices.Values(r.whole))))
 	}
 	return result, err
 }
@@ -64,6 +62,9 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	if r.DifferencesFormat != "parquet" && r.DifferencesFormat != "csv" {
 		return fmt.Errorf("the differences can be written as parquet or csv, not %q", r.DifferencesFormat)
+	}
+	if r.AtOnce < 0 {
+		return errors.New("--parallel needs a number above zero")
 	}
 	files, err := Load(r.Options, now)
 	if err != nil {
@@ -73,11 +74,16 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 		return err
 	}
 	defer r.pool.Close()
+	atOnce := cmp.Or(r.AtOnce, max(4, runtime.NumCPU()))
 	for _, file := range files {
-		r.expected += max(1, len(file.Selected))
+		// A snapshot must not be read while an earlier scenario is writing it.
+		if r.expected += max(1, len(file.Selected)); r.Update && slices.ContainsFunc(file.Selected, readsSnapshot) {
+			atOnce = 1
+		}
 	}
+	r.slots = make(chan struct{}, atOnce)
 	var group errgroup.Group
-	group.SetLimit(scenariosAtOnce)
+	group.SetLimit(atOnce)
 	for _, file := range files {
 		group.Go(func() error {
 			if t == nil {
@@ -91,9 +97,16 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	return group.Wait()
 }
 
+func readsSnapshot(s *steps.Scenario) bool {
+	return slices.ContainsFunc(s.Inputs[:], func(in steps.Input) bool { return in.Kind == steps.Snapshot })
+}
+
 func (r *run) record(result report.Scenario) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if r.Generated {
+		result = result.Unplaced()
+	}
 	if r.results = append(r.results, result); r.Finished != nil {
 		r.Finished(result, r.expected)
 	}
@@ -137,12 +150,17 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 		}
 	}
 	status := godog.TestSuite{ScenarioInitializer: initialize, Options: &godog.Options{
-		Format: "progress", Output: io.Discard, Strict: true, Tags: file.filter, Concurrency: scenariosAtOnce, DefaultContext: ctx, TestingT: t,
+		Format: "progress", Output: io.Discard, Strict: true, Tags: file.filter, Concurrency: cap(r.slots), DefaultContext: ctx, TestingT: t,
 		FeatureContents: []godog.Feature{{Name: file.Path, Contents: file.Feature.Text}},
 	}}.Run()
 	finished, worst := 0, assertions.Passed
 	for _, outcome := range ran.Range {
 		finished, worst = finished+1, worst.Worst(outcome.(assertions.Status))
+	}
+	if finished == len(file.Feature.Scenarios) && !r.Generated {
+		r.mutex.Lock()
+		r.whole = append(r.whole, file.Path)
+		r.mutex.Unlock()
 	}
 	// Under go test, -run may leave scenarios out.
 	const badOptions = 2

@@ -24,6 +24,8 @@ type connection struct {
 	homes      [2]*Warehouse
 	links      [2]*assertions.Link
 	comparison *assertions.Comparison
+	// spelt is the SQL of a side whose values the feature spells out.
+	spelt [2]string
 	// releases undo what was opened, and run in reverse.
 	releases []func() error
 }
@@ -139,6 +141,9 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 	given.Pinnable = in.Kind == steps.Table && in.AsOf.IsZero()
 	return given.Link.Timed(ctx, func(ctx context.Context) (err error) {
 		given.Relation, err = c.relation(ctx, side)
+		if in.Kind == steps.Rows || in.Kind == steps.Query && len(c.scenario.Comparison.Masked) > 0 {
+			c.spelt[side] = given.Relation.From
+		}
 		if workspace, embedded := given.Link.Session.(warehouses.Workspace); embedded && err == nil {
 			given.Relation, err = fixtures.Settle(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
 		}
@@ -200,10 +205,20 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 	return relation, err
 }
 
+// shown gives a statement for reports, without the values that the feature spells out, which may be masked.
+func (c *connection) shown(sql string) string {
+	for side, from := range c.spelt {
+		if from != "" {
+			sql = strings.ReplaceAll(sql, from, "(/* "+c.label(value.Side(side))+" */)")
+		}
+	}
+	return sql
+}
+
 // label says what a side is, for reports.
 func (c *connection) label(side value.Side) string {
 	in := c.scenario.Inputs[side]
-	label := strings.TrimSpace(string(in.Kind) + " " + in.Text)
+	label := strings.TrimSpace(string(in.Kind) + " " + WithoutSecrets(in.Text, in.Text))
 	if in.Kind == steps.Query || in.Kind == steps.Rows {
 		label = fmt.Sprintf("the %s at line %d", in.Kind, in.Line)
 	}
@@ -211,8 +226,7 @@ func (c *connection) label(side value.Side) string {
 		label += " as of " + value.OfTime(in.AsOf).String() + " UTC"
 	}
 	if home := c.homes[side]; home != nil && home != c.pool.embedded && in.Kind != steps.File {
-		scheme, _, _ := strings.Cut(home.Settings.URL, ":")
-		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(in.Warehouse, "the "+side.String()+" warehouse"), scheme))
+		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(in.Warehouse, "the "+side.String()+" warehouse"), home.Scheme()))
 	}
 	return label
 }

@@ -2,17 +2,18 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 
@@ -30,6 +31,7 @@ var templates = template.Must(template.ParseFS(templateFiles, "*.tmpl"))
 // suite is a folder being written.
 type suite struct {
 	dir      string
+	options  runner.Options
 	out      io.Writer
 	homes    [2]*runner.Warehouse
 	sessions [2]warehouses.Session
@@ -42,7 +44,7 @@ func Write(ctx context.Context, dir string, options runner.Options, out io.Write
 		return err
 	}
 	defer pool.Close()
-	if err := (&suite{dir: dir, out: out}).write(ctx, pool); err != nil {
+	if err := (&suite{dir: dir, options: options, out: out}).write(ctx, pool); err != nil {
 		return errors.New(pool.Scrub(err.Error()))
 	}
 	return nil
@@ -78,22 +80,50 @@ func (s *suite) write(ctx context.Context, pool *runner.Pool) (err error) {
 	if len(pairs) == 0 {
 		return errors.New("no table has the same name on both sides; do the URLs name the right database and schema?")
 	}
-	if err := errors.Join(s.writeSettings(pool), s.writeTest()); err != nil {
+	if err := errors.Join(s.writeSettings(), s.writeTest()); err != nil {
 		return err
 	}
-	taken := map[string]int{}
 	for _, names := range pairs {
-		file := strings.ToLower(strings.Trim(unsafeInFileName.ReplaceAllString(names[value.Source], "_"), "_"))
-		if taken[file]++; taken[file] > 1 || file == "" {
-			file += "_" + strconv.Itoa(taken[file])
+		proposed := s.propose(ctx, names)
+		if ctx.Err() != nil { // a feature cut short would be kept for good
+			return context.Cause(ctx)
 		}
-		err = errors.Join(err, s.create(filepath.Join("features", file+".feature"), "feature.tmpl", s.propose(ctx, names)))
+		if err := s.create(featurePath(names[value.Source], tables[value.Source]), "feature.tmpl", proposed); err != nil {
+			return err
+		}
 	}
-	s.say("Next, in %s: parity run, or go test ./...", s.dir)
-	return err
+	s.adviseNext()
+	return nil
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN-]+`)
+
+// featurePath names a table's file. Tables whose names differ only in case or punctuation get a file each.
+func featurePath(table string, all []string) string {
+	stemOf := func(name string) string {
+		return fmt.Sprintf("%.60s", strings.ToLower(strings.Trim(unsafeInFileName.ReplaceAllString(name, "_"), "_")))
+	}
+	stem := stemOf(table)
+	if stem == "" || stem != table && slices.ContainsFunc(all, func(other string) bool { return other != table && stemOf(other) == stem }) {
+		stem = fmt.Sprintf("%s-%08x", cmp.Or(stem, "table"), crc32.ChecksumIEEE([]byte(table)))
+	}
+	return filepath.Join("features", stem+".feature")
+}
+
+func (s *suite) adviseNext() {
+	prepare := "go mod init checks && go mod tidy"
+	for dir, _ := filepath.Abs(s.dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			prepare = "go mod tidy"
+		}
+	}
+	if filepath.Clean(s.dir) == "." {
+		s.say("Next: parity run")
+	} else {
+		s.say("Next: cd %s && parity run", s.dir)
+	}
+	s.say("Or, with Go: %s && go test ./...", prepare)
+}
 
 func (s *suite) pair(tables [2][]string) (pairs [][2]string) {
 	for _, side := range value.Sides {
@@ -129,60 +159,4 @@ func (s *suite) create(name, template string, data any) error {
 	}
 	s.say("wrote %s", path)
 	return errors.Join(templates.ExecuteTemplate(file, template, data), file.Close())
-}
-
-var localPath = regexp.MustCompile(`^(\w+:)([^/].*)$`)
-
-// writeSettings puts variables in place of secrets, and makes paths start from the suite.
-func (s *suite) writeSettings(pool *runner.Pool) error {
-	if existing, err := pool.Settings(s.dir); err != nil || existing.Path != "" {
-		s.say("kept %s", filepath.Join(s.dir, settings.FileName))
-		return err
-	}
-	var urls [2]string
-	for side, home := range s.homes {
-		secrets := 0
-		urls[side] = settings.ReplaceSecrets(home.Settings.URL, func(string) string {
-			variable := strings.ToUpper(value.Side(side).String()) + "_PASSWORD"
-			if secrets++; secrets > 1 {
-				variable += "_" + strconv.Itoa(secrets)
-			}
-			s.say("set %s before you run: the secret in the %s's URL is not written down", variable, value.Side(side))
-			return "${" + variable + "}"
-		})
-		if match := localPath.FindStringSubmatch(urls[side]); match != nil {
-			from, fromErr := filepath.Abs(s.dir)
-			to, toErr := filepath.Abs(match[2])
-			relative, err := filepath.Rel(from, to)
-			if err := errors.Join(fromErr, toErr, err); err != nil {
-				return err
-			}
-			urls[side] = match[1] + filepath.ToSlash(relative)
-		}
-	}
-	return s.create(settings.FileName, "settings.tmpl", urls)
-}
-
-func (s *suite) writeTest() error {
-	var imports []string
-	for _, home := range s.homes {
-		path, err := warehouses.ImportPath(home.Settings.URL)
-		if err != nil {
-			return err
-		}
-		imports = append(imports, path)
-	}
-	slices.Sort(imports)
-	dir, err := filepath.Abs(s.dir)
-	if err = errors.Join(err, s.create("parity_test.go", "test.tmpl", slices.Compact(imports))); err != nil {
-		return err
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			s.say("for go test, run go mod tidy once")
-			return nil
-		}
-	}
-	s.say("for go test, run once in %s: go mod init checks && go mod tidy", s.dir)
-	return nil
 }

@@ -5,6 +5,7 @@ package scratch
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -28,7 +29,7 @@ func New() (*Dir, error) {
 	clearAbandoned()
 	path, err := os.MkdirTemp("", pattern)
 	if err != nil {
-		return nil, fmt.Errorf("creating a scratch folder: %w", err)
+		return nil, fmt.Errorf("creating a scratch folder (TMPDIR says where): %w", err)
 	}
 	// The lock gets its name only once it is held, so no other run finds it free.
 	pending := filepath.Join(path, "pending")
@@ -44,8 +45,9 @@ func (d *Dir) Remove() error { return errors.Join(d.lock.Close(), os.RemoveAll(d
 
 // clearAbandoned is best effort: another user's folders cannot be entered.
 func clearAbandoned() {
-	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), pattern, lockName))
+	locks, _ := fs.Glob(os.DirFS(os.TempDir()), pattern+"/"+lockName)
 	for _, path := range locks {
+		path = filepath.Join(os.TempDir(), path)
 		dir := Dir{Path: filepath.Dir(path), lock: flock.New(path, flock.SetFlag(os.O_RDONLY))}
 		if free, _ := dir.lock.TryLock(); free {
 			_ = dir.Remove()
