@@ -17,9 +17,7 @@ func newDatabase(t *testing.T) hs2test.Database {
 
 func TestCountsAndSizesIgnoreStaleStatistics(t *testing.T) {
 	database, dir := newDatabase(t), t.TempDir()
-	if !strings.Contains(database.Config.URL, "127.0.0.1") {
-		t.Skip("the server must share this machine's files")
-	}
+	database.NeedLocalFiles(t)
 	database.MustExec(t, "CREATE TABLE late (n INT) LOCATION "+dialect.Text(dir), "INSERT OVERWRITE TABLE late SELECT 1")
 	if err := os.WriteFile(filepath.Join(dir, "arrived_later"), []byte("2\n3\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -74,6 +72,7 @@ func TestMendJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`{-1.5E7:-Infinity,true:{"a:":"NaN"}}`: `{"-1.5E7":"-Infinity","true":{"a:":"NaN"}}`,
 		`{null:1}`:                             "",
+		"[\"caf\uFFFD\"]":                      "",
 		`{[1]:1}`:                              "",
 	} {
 		if got, err := mendJSON(text); got != want || (err != nil) != (want == "") {
@@ -116,6 +115,8 @@ func TestWideDecimalsKeepEveryDigit(t *testing.T) {
 				| large |
 				| small |`, map[string]warehouses.Config{"hive": newDatabase(t).Config})
 }
+
+func TestBytesThatAreNotUTF8(t *testing.T) { newDatabase(t).ExpectBytesToldApart(t, "word") }
 
 func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -71,6 +72,9 @@ var token = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\w.+-]+:?`)
 
 // mendJSON quotes what Hive leaves bare: keys that are not text, NaN and the infinities.
 func mendJSON(text string) (string, error) {
+	if strings.ContainsRune(text, utf8.RuneError) {
+		return "", errors.New("a nested value holds U+FFFD, which the server also sends for any byte that is not UTF-8; ignore or compute that column")
+	}
 	if json.Valid([]byte(text)) {
 		return text, nil
 	}

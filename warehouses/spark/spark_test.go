@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/clustertest"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
 	"github.com/parity/parity/warehouses/warehousetest"
 )
@@ -24,6 +25,11 @@ func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 func TestConformance(t *testing.T) {
 	database := newDatabase(t)
 	warehousetest.Run(t, warehousetest.Harness{Config: database.Config, Exec: database.Exec, Nested: hs2test.Nested, Slow: hs2test.SparkSlow})
+}
+
+func TestTheWebSessionsExample(t *testing.T) {
+	source, target := newDatabase(t), newDatabase(t)
+	clustertest.Example(t, "web_sessions", clustertest.Home{URL: source.Config.URL, Exec: source.Exec}, clustertest.Home{URL: target.Config.URL, Exec: target.Exec})
 }
 
 func TestTypes(t *testing.T) {
@@ -86,9 +92,24 @@ func TestSpark4Types(t *testing.T) {
 		dialect.NativeHash([]warehouses.Expr{word})+") FROM (SELECT explode(array('a', 'A')) AS v) r, LATERAL (SELECT v COLLATE UTF8_LCASE AS w)", "1|2|2")
 }
 
-func TestADamagedFileIsAnErrorNotFewerRows(t *testing.T) {
-	serverAddress(t)
+func TestBytesThatAreNotUTF8(t *testing.T) {
+	newDatabase(t).ExpectBytesToldApart(t, "word", "array(named_struct('word', word))")
+}
+
+func TestFilesThatArriveLaterAreRead(t *testing.T) {
 	database, dir := newDatabase(t), t.TempDir()
+	database.NeedLocalFiles(t)
+	database.MustExec(t, "CREATE TABLE late (n INT) USING csv LOCATION "+dialect.Text(dir), "INSERT INTO late VALUES (1)", "ANALYZE TABLE late COMPUTE STATISTICS")
+	hs2test.Expect(t, hs2test.MustBegin(t, database.Config), "SELECT count(*) FROM late", "1")
+	if err := os.WriteFile(filepath.Join(dir, "later.csv"), []byte("2\n3\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	hs2test.Expect(t, hs2test.MustBegin(t, database.Config), "SELECT count(*) FROM late", "3")
+}
+
+func TestADamagedFileIsAnErrorNotFewerRows(t *testing.T) {
+	database, dir := newDatabase(t), t.TempDir()
+	database.NeedLocalFiles(t)
 	database.MustExec(t, "CREATE TABLE numbers USING parquet LOCATION "+dialect.Text(dir)+" AS SELECT id FROM range(10)")
 	if err := os.WriteFile(filepath.Join(dir, "torn.parquet"), []byte("PAR1"), 0o600); err != nil {
 		t.Fatal(err)

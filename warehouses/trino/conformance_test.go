@@ -1,7 +1,7 @@
 package trino
 
 import (
-	"context"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/parity/parity/internal/awstest"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/clustertest"
 	"github.com/parity/parity/warehouses/warehousetest"
 )
 
@@ -16,13 +17,9 @@ func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 
 func TestConformance(t *testing.T) {
 	config := testServer(t)
-	db := connect(t, config).warehouse.db
 	warehousetest.Run(t, warehousetest.Harness{
 		Config: config,
-		Exec: func(ctx context.Context, statement string) error {
-			_, err := db.ExecContext(ctx, statement)
-			return err
-		},
+		Exec:   connect(t, config).write,
 		Nested: `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS ROW(city varchar, zip integer)) AS nested`,
 		Slow:   slow,
 	})
@@ -72,6 +69,14 @@ func TestIcebergAgainstParquet(t *testing.T) {
 	if run.Cost.RowsFetched > 17_000 {
 		t.Errorf("%d rows were fetched; the fingerprints should have spared nearly all", run.Cost.RowsFetched)
 	}
+}
+
+func TestTheWebSessionsExampleFromMemoryToIceberg(t *testing.T) {
+	home := func(catalog string) clustertest.Home {
+		config, s := inSchema(t, catalog, "web_"+strings.ToLower(rand.Text()[:8]))
+		return clustertest.Home{URL: config.URL, Exec: s.write}
+	}
+	clustertest.Example(t, "web_sessions", home("memory"), home("iceberg"))
 }
 
 func TestWideTables(t *testing.T) {

@@ -12,10 +12,14 @@ import (
 
 // inCatalog opens the schema "tests" of one of the test server's catalogs.
 func inCatalog(t *testing.T, catalog string) (warehouses.Config, *session) {
+	return inSchema(t, catalog, "tests")
+}
+
+func inSchema(t *testing.T, catalog, schema string) (warehouses.Config, *session) {
 	config := testServer(t)
-	config.URL = strings.Replace(config.URL, "/memory/default", "/"+catalog+"/tests", 1)
+	config.URL = strings.Replace(config.URL, "/memory/default", "/"+catalog+"/"+schema, 1)
 	s := connect(t, config)
-	s.exec(t, "CREATE SCHEMA IF NOT EXISTS tests")
+	s.exec(t, "CREATE SCHEMA IF NOT EXISTS "+schema)
 	return config, s
 }
 

@@ -25,11 +25,16 @@ func testServer(t *testing.T) warehouses.Config {
 	return warehouses.Config{URL: warehousetest.URL(t, "trino")}
 }
 
-// exec writes, as no session can.
+// write runs any statement, as no session can.
+func (s *session) write(ctx context.Context, statement string) error {
+	_, err := s.warehouse.db.ExecContext(ctx, statement)
+	return err
+}
+
 func (s *session) exec(t *testing.T, statements ...string) {
 	t.Helper()
 	for _, statement := range statements {
-		if _, err := s.warehouse.db.ExecContext(context.Background(), statement); err != nil {
+		if err := s.write(context.Background(), statement); err != nil {
 			t.Fatalf("%.300s: %v", statement, err)
 		}
 	}

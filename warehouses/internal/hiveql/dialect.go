@@ -19,6 +19,11 @@ var escapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "${", `$\{`, "\x00", `\u
 // Text writes a text constant.
 func Text(text string) string { return "'" + escapes.Replace(text) + "'" }
 
+// WellFormed spells in hex a text that is not UTF-8, as text files can hold. On
+// their way through a Java string, all such bytes would become one character.
+const WellFormed warehouses.Template = "CASE WHEN encode($1, 'UTF-8') <> CAST($1 AS BINARY)" +
+	` THEN concat('\uFFFD not UTF-8: ', hex($1)) ELSE $1 END`
+
 // Dialect returns the common dialect, for an engine to amend. It has no type
 // for timestamps, and prints no decimal fraction or nested value.
 func Dialect(engine string) *warehouses.Dialect {

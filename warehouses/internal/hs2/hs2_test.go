@@ -2,6 +2,7 @@ package hs2
 
 import (
 	"errors"
+	"net"
 	"strings"
 	"testing"
 
@@ -32,6 +33,28 @@ func TestRefusesBadURLsWithoutQuotingTheSecret(t *testing.T) {
 func TestKerberosNeedsItsBuildTag(t *testing.T) {
 	if _, err := NewServer(warehouses.Config{URL: "hive://host?auth=kerberos"}, nil, nil); (err == nil) != hasKerberos {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServerThatHangsUpAtTheSignInGetsAdvice(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			client.Close()
+		}
+	}()
+	for _, parameters := range []string{"", "?tls=true"} {
+		server, err := NewServer(warehouses.Config{URL: "hive://" + listener.Addr().String() + parameters}, nil, nil)
+		if err == nil {
+			_, err = server.Connect(t.Context(), nil)
+		}
+		if !errors.Is(err, warehouses.ErrTransient) || !strings.Contains(err.Error(), checkTransport) {
+			t.Errorf("%q: got %v", parameters, err)
+		}
 	}
 }
 

@@ -24,6 +24,9 @@ import (
 
 const maxMessageBytes = 1 << 30
 
+// checkTransport is the advice for a server that hangs up, or says nothing, at the sign-in.
+const checkTransport = "check the URL's transport, auth and tls"
+
 // link is a signed-in transport. It carries one call at a time, and is of no
 // use after one has failed.
 type link struct {
@@ -82,7 +85,7 @@ func (s *Server) openBinary(ctx context.Context) (thrift.TTransport, func(), err
 		secured := tls.Client(socket, s.tls)
 		if err := secured.Handshake(); err != nil {
 			cut()
-			return nil, nil, err
+			return nil, nil, fmt.Errorf("%w (%s)", err, checkTransport)
 		}
 		stream = thrift.NewStreamTransportRW(secured)
 	}
@@ -103,27 +106,24 @@ func (s *Server) openBinary(ctx context.Context) (thrift.TTransport, func(), err
 	}
 	cut()
 	if _, reason, refused := strings.Cut(err.Error(), fmt.Sprintf("status: %d ", gohive.BAD)); refused {
-		err = refusal{fmt.Errorf("the server refused the sign-in of %q %s", s.user, reason)}
+		return nil, nil, refusal{fmt.Errorf("the server refused the sign-in of %q %s", s.user, reason)}
 	}
-	return nil, nil, err
+	return nil, nil, fmt.Errorf("%w (%s)", err, checkTransport)
 }
 
 func (s *Server) openHTTP(context.Context) (thrift.TTransport, func(), error) {
-	authorization, err := s.authorization()
-	if err != nil {
-		return nil, nil, refusal{err}
-	}
 	address := url.URL{Scheme: "http", Host: s.address, Path: s.httpPath}
 	if s.tls != nil {
 		address.Scheme = "https"
 	}
 	cookies, _ := cookiejar.New(nil) // cannot fail without options
 	connections := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: s.tls, IdleConnTimeout: time.Minute}
-	client := &http.Client{Jar: cookies, Transport: signedRequests{connections, authorization}}
+	client := &http.Client{Jar: cookies, Transport: signedRequests{connections, s.authorization}}
 	transport, err := thrift.NewTHttpClientWithOptions(address.String(), thrift.THttpClientOptions{Client: client})
 	return transport, connections.CloseIdleConnections, err
 }
 
+// authorization signs one request: a server refuses a Kerberos token that it has seen before.
 func (s *Server) authorization() (string, error) {
 	if s.auth != authKerberos {
 		return "Basic " + base64.StdEncoding.EncodeToString([]byte(s.user+":"+s.secret())), nil
@@ -142,12 +142,16 @@ func (s *Server) authorization() (string, error) {
 // carry the credentials elsewhere.
 type signedRequests struct {
 	next          http.RoundTripper
-	authorization string
+	authorization func() (string, error)
 }
 
 func (s signedRequests) RoundTrip(request *http.Request) (*http.Response, error) {
+	authorization, err := s.authorization()
+	if err != nil {
+		return nil, refusal{err}
+	}
 	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", s.authorization)
+	request.Header.Set("Authorization", authorization)
 	request.Header.Set("X-XSRF-HEADER", "true")
 	response, err := s.next.RoundTrip(request)
 	if err != nil || response.StatusCode == http.StatusOK {

@@ -40,7 +40,7 @@ func (s *Server) Connect(ctx context.Context, prepare func(context.Context, *Ses
 
 func (s *Session) open(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, signInTime,
-		fmt.Errorf("%s did not answer the sign-in; check the URL's transport, auth and tls", s.server.address))
+		fmt.Errorf("%s did not answer the sign-in; %s", s.server.address, checkTransport))
 	defer cancel()
 	if s.link, err = s.server.dial(ctx); err != nil {
 		return err

@@ -26,12 +26,17 @@ func Dialect(engine string) *warehouses.Dialect {
 	}
 	d.Print = func(e warehouses.Expr) string { return canonicalText(d, e, common.Print) }
 	d.Fetch = func(e warehouses.Expr) string {
-		if e.Type.Kind == warehouses.Other && unreadNested.MatchString(e.Type.Name) {
+		switch {
+		case e.Type.Kind == warehouses.Text:
+			return hiveql.WellFormed.Of(d.Print(e))
+		case e.Type.Kind == warehouses.Other && unreadNested.MatchString(e.Type.Name):
 			return toJSON.Of(e.SQL)
 		}
 		return common.Fetch(e)
 	}
 	d.NativeHash = func(values []warehouses.Expr) string { return nativeHash(d, values) }
+	// Hashes read a text's own bytes, so only the functions that decode it need the guard.
+	d.Lower = "lower(" + hiveql.WellFormed + ")"
 	d.Truncate = "date_trunc('$2', $1)"
 	d.InZone = inZone
 	return d
@@ -94,6 +99,8 @@ func withPlainLeaves(d *warehouses.Dialect, e warehouses.Expr, depth int) string
 		return "CASE WHEN " + e.SQL + " IS NOT NULL THEN named_struct(" + strings.Join(fields, ", ") + ") END"
 	case t.Kind == warehouses.Float:
 		return "CAST(" + e.SQL + " AS STRING)"
+	case t.Kind == warehouses.Text:
+		return d.Fetch(e)
 	}
 	return d.Print(e)
 }
@@ -102,8 +109,6 @@ func needsText(t warehouses.Type) bool {
 	switch t.Kind {
 	case warehouses.Boolean, warehouses.Integer, warehouses.Array, warehouses.Struct:
 		return false
-	case warehouses.Text:
-		return t.Padded
 	case warehouses.Map:
 		return t.Key.Kind.IsNested()
 	}

@@ -70,6 +70,14 @@ func (d Database) MustExec(t testing.TB, statements ...string) {
 	}
 }
 
+// NeedLocalFiles skips a test on a server that cannot see this machine's files.
+func (d Database) NeedLocalFiles(t testing.TB) {
+	t.Helper()
+	if !strings.Contains(d.Config.URL, "127.0.0.1") {
+		t.Skip("the server must share this machine's files")
+	}
+}
+
 // SparkSettings makes a Spark session read constants as Parity's sessions do.
 var SparkSettings = map[string]string{"spark.sql.session.timeZone": "UTC", "spark.sql.datetime.java8API.enabled": "true"}
 
