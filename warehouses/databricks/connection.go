@@ -13,7 +13,6 @@ import (
 	dbsql "github.com/databricks/databricks-sql-go"
 
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/internal/hiveql"
 )
 
 // farewellTime is how long the driver gets to stop a statement or end a session.
@@ -54,7 +53,15 @@ func (c *connection) Close() error {
 	return nil
 }
 
-func (c *connection) Query(ctx context.Context, statement string) (array.RecordReader, error) {
+func (c *connection) Query(ctx context.Context, statement string) (rows array.RecordReader, err error) {
+	err = awaitStart(ctx, func() (err error) {
+		rows, err = c.query(ctx, statement)
+		return err
+	})
+	return rows, err
+}
+
+func (c *connection) query(ctx context.Context, statement string) (array.RecordReader, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -106,5 +113,5 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	if innermost.Error() == "" {
 		return fmt.Errorf("the server stopped the statement: %w", err)
 	}
-	return hiveql.Failure(innermost.Error())
+	return failure(innermost.Error())
 }

@@ -36,7 +36,7 @@ func (warehouse) Close() error                 { return nil }
 
 func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
 	c := &connection{settings: w.settings}
-	if err := c.open(ctx); err != nil {
+	if err := awaitStart(ctx, func() error { return c.open(ctx) }); err != nil {
 		return nil, err
 	}
 	common := hiveql.Session{Connection: c, Catalog: sparksql.Catalog{Connection: c}, Syntax: dialect.Syntax, Label: purpose.Label}

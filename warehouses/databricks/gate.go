@@ -2,6 +2,7 @@ package databricks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -33,7 +34,7 @@ type gate struct {
 }
 
 func newGate(s *settings) *gate {
-	g := &gate{settings: s, connections: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}}
+	g := &gate{settings: s, connections: http.DefaultTransport.(*http.Transport).Clone()}
 	g.life, g.shut = context.WithCancel(context.Background())
 	g.tokens = oauth2.StaticTokenSource(&oauth2.Token{AccessToken: s.secret})
 	if s.user != tokenUser {
@@ -49,18 +50,37 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Path != g.settings.path || request.URL.Hostname() != g.settings.workspace.Hostname() {
 		return refuse(request), nil
 	}
-	response, err := g.exchange(request)
-	if err == nil {
-		return response, nil
+	call, err := io.ReadAll(request.Body)
+	if err = errors.Join(err, request.Body.Close()); err != nil {
+		return nil, err
 	}
-	g.fault = err
-	if !errors.Is(err, warehouses.ErrTransient) || g.life.Err() != nil {
-		return refuse(request), nil
+	ctx, cancel := context.WithCancel(request.Context())
+	defer cancel()
+	defer context.AfterFunc(g.life, cancel)()
+	// The driver is shown no HTTP status: it would sleep past a cancellation, and print to stderr on giving up.
+	for attempt := 0; ; attempt++ {
+		response, err := g.exchange(request.Clone(ctx), call)
+		if err == nil {
+			return response, nil
+		}
+		g.fault = err
+		switch wait, throttled := retryAfter(response, attempt); {
+		case throttled && attempt < retries && sleep(ctx, wait) == nil:
+		case throttled, !errors.Is(err, warehouses.ErrTransient), ctx.Err() != nil:
+			return refuse(request), nil
+		default:
+			return nil, err // which the driver retries, if the call is safe to repeat
+		}
 	}
-	if response != nil {
-		return response, nil
+}
+
+// retryAfter says whether a response asks for the call to be made again, and when.
+func retryAfter(response *http.Response, attempt int) (wait time.Duration, throttled bool) {
+	if response == nil || response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
+		return 0, false
 	}
-	return nil, err
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	return retryPause * time.Duration(min(max(seconds, 1<<attempt), 30)), true
 }
 
 // refuse gives an empty answer, on which the driver fails without retrying or logging.
@@ -72,17 +92,14 @@ func refuse(request *http.Request) *http.Response {
 }
 
 // exchange returns a response with its error if the server sent one.
-func (g *gate) exchange(request *http.Request) (*http.Response, error) {
+func (g *gate) exchange(request *http.Request, call []byte) (*http.Response, error) {
 	token, err := g.tokens.Token()
 	if rejected, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return nil, g.judge(rejected.Response, false)
 	} else if err != nil {
 		return nil, g.lost(err)
 	}
-	ctx, cancel := context.WithCancel(request.Context())
-	defer cancel()
-	defer context.AfterFunc(g.life, cancel)()
-	request = request.Clone(ctx)
+	request.Body = io.NopCloser(bytes.NewReader(call))
 	token.SetAuthHeader(request)
 	response, err := g.connections.RoundTrip(request)
 	if err != nil {
@@ -94,10 +111,6 @@ func (g *gate) exchange(request *http.Request) (*http.Response, error) {
 	}
 	response.Body = io.NopCloser(bytes.NewReader(reply))
 	if response.StatusCode != http.StatusOK {
-		// The driver would sleep for as long as it is told, past any cancellation.
-		if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); seconds > 30 {
-			response.Header.Set("Retry-After", "30")
-		}
 		return response, g.judge(response, g.settings.user != tokenUser)
 	}
 	method, err := g.ledger.note(reply)
@@ -110,16 +123,22 @@ func (g *gate) exchange(request *http.Request) (*http.Response, error) {
 // judge explains an HTTP status. renewable says that a new session would bring a new token.
 func (g *gate) judge(response *http.Response, renewable bool) error {
 	host, status := g.settings.workspace.Host, response.StatusCode
+	answer := host + " answered HTTP " + response.Status
+	if reason := cmp.Or(response.Header.Get("X-Databricks-Reason-Phrase"), response.Header.Get("X-Thriftserver-Error-Message")); reason != "" {
+		answer += fmt.Sprintf(" (%.200s)", reason)
+	}
 	switch unsigned := status == http.StatusUnauthorized || status == http.StatusForbidden; {
 	case unsigned && renewable:
 		return fmt.Errorf("%w: %s refused the OAuth token (HTTP %s); it has expired, or the principal may not use the warehouse",
 			warehouses.ErrTransient, host, response.Status)
 	case unsigned:
 		return fmt.Errorf("%s refused the sign-in (HTTP %s); the credentials are wrong or have expired, or may not use the warehouse", host, response.Status)
+	case status == http.StatusServiceUnavailable:
+		return starting{answer}
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		return fmt.Errorf("%w: %s answered HTTP %s", warehouses.ErrTransient, host, response.Status)
+		return fmt.Errorf("%w: %s", warehouses.ErrTransient, answer)
 	}
-	return fmt.Errorf("%s answered HTTP %s; check the URL's host and HTTP path", host, response.Status)
+	return fmt.Errorf("%s; check the URL's host and HTTP path", answer)
 }
 
 func (g *gate) lost(err error) error {

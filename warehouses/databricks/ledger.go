@@ -44,7 +44,7 @@ func (l *ledger) note(encoded []byte) (method string, err error) {
 	case status.At(fieldStatusCode).Int == statusInvalidHandle:
 		return reply.Method, hiveql.ErrForgotten
 	case status.At(fieldStatusCode).Int == statusError:
-		return reply.Method, hiveql.Failure(status.At(fieldErrorMessage).Text)
+		return reply.Method, failure(status.At(fieldErrorMessage).Text)
 	case reply.Method == "ExecuteStatement":
 		*l = ledger{}
 		metadata, page = response.At(fieldDirectResults, fieldDirectMetadata), response.At(fieldDirectResults, fieldDirectPage)

@@ -67,12 +67,15 @@ func (s *settings) driverOptions(through *gate) []dbsql.ConnOption {
 		dbsql.WithSessionParams(map[string]string{"timezone": "UTC", "ansi_mode": "true"}),
 		dbsql.WithTimeout(s.timeout + time.Second - 1), // the driver rounds down
 		dbsql.WithUserAgentEntry("parity"),
-		dbsql.WithRetries(4, retryPause, 30*retryPause),
+		dbsql.WithRetries(retries, retryPause, 30*retryPause),
 		dbsql.WithTransport(through),
 		// The driver cannot cancel its first downloads, and quotes their signed links in errors.
 		dbsql.WithCloudFetch(false),
 	}
 }
 
-// retryPause is the first wait between the driver's attempts at one request.
+// retries is how often one request is made again.
+const retries = 4
+
+// retryPause is the first wait between those attempts.
 var retryPause = time.Second

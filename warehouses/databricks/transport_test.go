@@ -24,7 +24,7 @@ import (
 
 // These tests run the real driver against the stand-in, with DuckDB behind it.
 
-func init() { retryPause = time.Millisecond }
+func init() { retryPause, startRounds = time.Millisecond, 3 }
 
 const (
 	withToken = tokenUser + ":" + standin.AccessToken
@@ -93,13 +93,15 @@ func cut(response http.ResponseWriter, _ *http.Request, answer func() []byte) {
 	_, _ = response.Write(whole[:len(whole)/2])
 }
 
-func once(first fault) fault {
-	var done atomic.Bool
+func once(planted fault) fault { return first(1, planted) }
+
+func first(calls int64, planted fault) fault {
+	var seen atomic.Int64
 	return func(response http.ResponseWriter, request *http.Request, answer func() []byte) {
-		if done.Swap(true) {
+		if seen.Add(1) > calls {
 			_, _ = response.Write(answer())
 		} else {
-			first(response, request, answer)
+			planted(response, request, answer)
 		}
 	}
 }
@@ -193,6 +195,9 @@ func TestBadSettings(t *testing.T) {
 func TestFaultsBetweenPages(t *testing.T) {
 	const recovers, transient, fails = "no error", "a transient error", "an error"
 	r := newRig(t)
+	var logged bytes.Buffer
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
 	firstBatch := func(page thrifttree.Fields) thrifttree.Fields {
 		return page[fieldRowSet].At(fieldBatches).Items[0].Fields
 	}
@@ -200,11 +205,13 @@ func TestFaultsBetweenPages(t *testing.T) {
 		fault fault
 		want  string
 	}{
-		"throttled once":   {once(status(http.StatusTooManyRequests)), recovers},
-		"cut once":         {once(cut), recovers},
-		"throttled":        {status(http.StatusTooManyRequests), transient},
-		"cut":              {cut, transient},
-		"an expired token": {status(http.StatusForbidden), fails},
+		"throttled once":     {once(status(http.StatusTooManyRequests)), recovers},
+		"a bad gateway once": {once(status(http.StatusBadGateway)), recovers},
+		"a bad gateway":      {status(http.StatusBadGateway), transient},
+		"cut once":           {once(cut), recovers},
+		"throttled":          {status(http.StatusTooManyRequests), transient},
+		"cut":                {cut, transient},
+		"an expired token":   {status(http.StatusForbidden), fails},
 		"a restart": {func(response http.ResponseWriter, _ *http.Request, answer func() []byte) {
 			r.Restart()
 			_, _ = response.Write(answer())
@@ -229,6 +236,26 @@ func TestFaultsBetweenPages(t *testing.T) {
 			r.faults.Clear()
 			hs2test.Expect(t, session, "SELECT 1", "1")
 		})
+	}
+	if logged.Len() > 0 {
+		t.Errorf("this would be printed amid the report: %s", &logged)
+	}
+}
+
+func TestAStartingWarehouseIsAwaited(t *testing.T) {
+	noSession := altered(func(response thrifttree.Fields) {
+		response[fieldStatus] = thrifttree.Struct(thrifttree.Fields{fieldStatusCode: thrifttree.I32(statusError),
+			fieldErrorMessage: thrifttree.Text("requirement failed: Session handle: SessionHandle [1] has not been initialized or had already closed.")})
+	})
+	r := newRig(t)
+	r.faults.Store("OpenSession", first(7, status(http.StatusServiceUnavailable))) // more than the driver retries
+	r.faults.Store("ExecuteStatement", first(2, noSession))
+	session := hs2test.MustBegin(t, configFor(r.server, withToken))
+	hs2test.Expect(t, session, "SELECT 1", "1")
+
+	r.faults.Store("ExecuteStatement", status(http.StatusServiceUnavailable))
+	if _, err := session.Query(t.Context(), "SELECT 1"); err == nil || !strings.Contains(err.Error(), "did not start") || errors.Is(err, warehouses.ErrTransient) {
+		t.Errorf("got %v, want an error that is not retried", err)
 	}
 }
 
