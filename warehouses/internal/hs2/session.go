@@ -10,6 +10,7 @@ import (
 
 	"github.com/beltran/gohive/hiveserver"
 
+	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
 )
 
@@ -19,6 +20,9 @@ const (
 	// farewellTime bounds the calls that stop a statement or end a session.
 	farewellTime = 5 * time.Second
 )
+
+// pollTime ends a stall: a server answers each poll within seconds, however long the statement runs.
+var pollTime = 5 * time.Minute
 
 // Session runs one statement at a time. Once its link is cut, by a fault or by
 // cancellation, the next statement opens a new session with the same settings.
@@ -163,10 +167,12 @@ func (s *Session) execute(ctx context.Context, statement string) (*hiveserver.TO
 }
 
 func (s *Session) await(ctx context.Context) error {
+	stalled := fmt.Errorf("%w: %s has stopped answering", warehouses.ErrTransient, s.server.address)
 	// Most servers hold each poll until the state changes; the pause is for those that do not.
 	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
-		status, err := call(ctx, s, (*link).GetOperationStatus, &hiveserver.TGetOperationStatusReq{OperationHandle: s.running})
-		if err != nil {
+		poll, cancel := context.WithTimeoutCause(ctx, pollTime, stalled)
+		status, err := call(poll, s, (*link).GetOperationStatus, &hiveserver.TGetOperationStatusReq{OperationHandle: s.running})
+		if cancel(); err != nil {
 			return err
 		}
 		switch state := status.GetOperationState(); state {
