@@ -1,6 +1,7 @@
 package assertions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,6 +60,9 @@ func needsSpelling(t warehouses.Type) bool { return t.Kind.IsNumber() || t.Kind.
 
 func (c *Comparison) operand(v *view, column *column, f *field) operand {
 	o := operand{expr: expr{SQL: f.sql, Type: f.whole}, holds: f.whole, path: f.path}
+	if f.whole.Kind == warehouses.Decimal { // a currency type may take no arithmetic or cast as it is
+		o.SQL = cmp.Or(v.sql.Exact(o.expr), o.SQL)
+	}
 	if f.readAs != nil && (f.Written != nil || f.path != nil || !satisfies(f.Type, *f.readAs)) {
 		o.readAs, o.reading.Declared = f.readAs, true
 	}
