@@ -45,8 +45,9 @@ func hasProvableTolerance(c *column, views [2]*view) bool {
 
 // inOneWarehouse reports whether one query can read both views.
 func inOneWarehouse(views [2]*view) bool {
-	source, target := views[value.Source].link, views[value.Target].link
-	return source == target || source.Proof == target.Proof
+	source, target := views[value.Source], views[value.Target]
+	clash := target.sql.Clash != nil && target.sql.Clash(source.from, target.from)
+	return !clash && (source.link == target.link || source.link.Proof == target.link.Proof)
 }
 
 // toleranceType is the type in which a tolerance is tested: exact if the engine has room, else a float.

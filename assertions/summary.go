@@ -1,6 +1,7 @@
 package assertions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -186,7 +187,13 @@ func (v *view) aroundPercentiles(from string, exprs []expr, statistics []Statist
 	last := len(exprs) - 2
 	named := func(i int) string { return numbered("parity_out_", i) }
 	measured, rows := named(last), named(last+1)
-	partition := warehouses.Template("PARTITION BY $1").Of(each(last, named))
+	inner := sqlOf(exprs)
+	partition := warehouses.Template("PARTITION BY $1").Of(each(last, func(i int) string {
+		if exprs[i].Type.Kind == warehouses.Float { // some engines cannot partition by one
+			i, inner = len(inner), append(inner, cmp.Or(v.sql.Print(exprs[i]), inner[i]))
+		}
+		return named(i)
+	}))
 	order := measured
 	if t := exprs[last].Type; t.Kind == warehouses.Float {
 		// Some engines sort NaN first.
@@ -204,5 +211,5 @@ func (v *view) aroundPercentiles(from string, exprs []expr, statistics []Statist
 		near = append(near, fmt.Sprintf("%s >= %s - 2 AND %[1]s - %[3]s <= %[2]s + 2", reached, rank, alias(last+1)))
 	}
 	kept := append(slices.Clone(exprs[:last+1]), count(alias(last+1)), count(alias(last+2)), count(alias(last+3)))
-	return subquery(selectList(items)+subquery(outputs(sqlOf(exprs))+from)) + " WHERE " + strings.Join(near, " OR "), kept
+	return subquery(selectList(items)+subquery(outputs(inner)+from)) + " WHERE " + strings.Join(near, " OR "), kept
 }

@@ -50,6 +50,8 @@ type Dialect struct {
 	ShortText bool
 	// CutsNanoseconds says that Truncate also takes timestamps finer than microseconds. Proved.
 	CutsNanoseconds bool
+	// Clash, if set, reports whether one statement may be unable to read both of two relations.
+	Clash func(from, other string) bool
 
 	// Name quotes an identifier.
 	Name func(name string) string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -180,4 +181,14 @@ func (s *session) AsOf(from string, at time.Time) string {
 		return ""
 	}
 	return "(SELECT * FROM " + from + " FOR SYSTEM_TIME AS OF TIMESTAMP '" + at.UTC().Format("2006-01-02 15:04:05.999999") + "+00')"
+}
+
+var pastTable = regexp.MustCompile("(?i)([\\pL\\pM\\pN_]+)`?\\s+FOR\\s+SYSTEM_TIME\\b")
+
+// readsPastOf reports whether a relation travels in time on a table that the other may name.
+// A statement can read a table at only one time.
+func readsPastOf(from, other string) bool {
+	return slices.ContainsFunc(pastTable.FindAllStringSubmatch(from, -1), func(table []string) bool {
+		return regexp.MustCompile(`(?i)(^|\W)` + table[1] + `($|\W)`).MatchString(other)
+	})
 }

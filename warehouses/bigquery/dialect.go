@@ -19,6 +19,7 @@ func init() {
 	dialect = d
 	d.Syntax = warehouses.Syntax{Backslashes: true, QuotedText: true, Backticks: true, EscapedNames: true,
 		RawPrefix: true, TripleQuotes: true, LineComments: []string{"#"}}
+	d.Clash = func(from, other string) bool { return readsPastOf(from, other) || readsPastOf(other, from) }
 	d.Name = quoteName
 	d.Text = func(text string) string { return quote(text, '\'') }
 	d.TypeName = typeName

@@ -14,7 +14,8 @@ import (
 
 func runOn(t *testing.T, server *standin.Server, scenarios string) {
 	t.Helper()
-	warehousetest.RunFeature(t, "Feature: BigQuery\n"+scenarios, map[string]warehouses.Config{"source": server.Config(), "target": server.Config()})
+	config := server.Config()
+	warehousetest.RunFeature(t, "Feature: BigQuery\n"+scenarios, map[string]warehouses.Config{"source": config, "target": config})
 }
 
 // The move garbled a name, changed a list's element and made an integer a float.
@@ -66,6 +67,27 @@ func TestAsOf(t *testing.T) {
 			`+asOf+`
 			# expect: error says=history
 			Then the rows match`)
+}
+
+// Most rows differ, which between two tables of one warehouse is settled by a query of both.
+func TestATableIsComparedWithItsOwnPast(t *testing.T) {
+	server := start(t, "CREATE TABLE t (id INT64)", "INSERT t SELECT n FROM UNNEST(GENERATE_ARRAY(1, 100)) AS n")
+	then := time.Now().UTC().Format("2006-01-02 15:04:05.000000Z")
+	execute(t, server, "INSERT t SELECT n FROM UNNEST(GENERATE_ARRAY(101, 500)) AS n")
+	const differ = `
+			And the target table "t"
+			And the key "id"
+			# expect: failed source=100 target=500 missing=0 extra=400
+			Then the rows match`
+	runOn(t, server, `
+		Scenario: by a step
+			Given the source table "t"
+			And the source as of "`+then+`"`+differ+`
+		Scenario: by a query
+			Given the source query:
+				"""
+				SELECT id FROM t for system_time as of TIMESTAMP '`+then+`'
+				"""`+differ)
 }
 
 func TestTypesThatBigQueryTreatsApart(t *testing.T) {
