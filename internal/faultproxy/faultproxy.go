@@ -5,8 +5,11 @@ package faultproxy
 import (
 	"bytes"
 	"io"
+	"net"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // Action is what a fault does to a connection.
@@ -14,10 +17,13 @@ type Action int
 
 // The actions.
 const (
-	Cut   Action = iota // hang up on both ends
-	Stall               // pass on nothing more from the server, and keep the connection open
-	Pass                // go on, having called Fault.Do
+	Cut     Action = iota // hang up on both ends
+	Stall                 // pass on nothing more from the server, and keep the connection open
+	Pass                  // go on, having called Fault.Do
+	Restart               // hang up on every connection, and on each new one for a second
 )
+
+const downtime = time.Second
 
 // Fault says when to act, and how. It strikes a connection at most once.
 type Fault struct {
@@ -39,6 +45,10 @@ type Proxy struct {
 
 	fault  Fault
 	struck atomic.Int64
+
+	mutex     sync.Mutex
+	clients   []io.Closer
+	downUntil time.Time
 }
 
 // Start starts a proxy to the server at a host and port. It stops with the test.
@@ -47,8 +57,8 @@ func Start(t testing.TB, server string, fault Fault) *Proxy {
 	p := &Proxy{fault: fault}
 	p.Address = Relay(t, server, func() (toServer, toClient Pump) {
 		var armed atomic.Bool
-		return func(server io.Writer, client io.Reader) { p.sendRequests(server, client, &armed) },
-			func(client io.Writer, server io.Reader) { p.sendReplies(client, server, &armed) }
+		return func(server, client net.Conn) { p.sendRequests(server, client, &armed) },
+			func(client, server net.Conn) { p.sendReplies(client, server, &armed) }
 	})
 	return p
 }
@@ -63,7 +73,27 @@ func (p *Proxy) Struck() int {
 
 const chunkSize = 32 << 10
 
-func (p *Proxy) sendRequests(server io.Writer, client io.Reader, armed *atomic.Bool) {
+// admit records a client, and reports whether the server is up.
+func (p *Proxy) admit(client io.Closer) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.clients = append(p.clients, client)
+	return time.Now().After(p.downUntil)
+}
+
+func (p *Proxy) restart() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, client := range p.clients {
+		_ = client.Close()
+	}
+	p.clients, p.downUntil = nil, time.Now().Add(downtime)
+}
+
+func (p *Proxy) sendRequests(server io.Writer, client io.ReadCloser, armed *atomic.Bool) {
+	if !p.admit(client) {
+		return
+	}
 	var recent []byte // the text may arrive in pieces
 	for chunk := make([]byte, chunkSize); ; {
 		n, err := client.Read(chunk)
@@ -101,6 +131,8 @@ func (p *Proxy) sendReplies(client io.Writer, server io.Reader, armed *atomic.Bo
 		_, _ = io.Copy(client, io.MultiReader(bytes.NewReader(held), server))
 	case Stall:
 		_, _ = io.Copy(io.Discard, server)
+	case Restart:
+		p.restart()
 	case Cut:
 	}
 }

@@ -77,3 +77,13 @@ func TestPassCallsDoAndLosesNothing(t *testing.T) {
 		t.Error("Do was not called")
 	}
 }
+
+func TestRestartHangsUpOnEveryConnection(t *testing.T) {
+	proxy := faultproxy.Start(t, startEcho(t), faultproxy.Fault{Request: "select", After: 2, Action: faultproxy.Restart})
+	idle := dial(t, proxy)
+	say(t, idle, "hello", "hello")
+	say(t, dial(t, proxy), "select", "se")
+	if n, err := idle.Read(make([]byte, 1)); n > 0 || err == nil {
+		t.Error("another connection outlived the restart")
+	}
+}

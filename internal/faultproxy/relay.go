@@ -2,14 +2,13 @@ package faultproxy
 
 import (
 	"context"
-	"io"
 	"net"
 	"sync"
 	"testing"
 )
 
 // Pump carries one direction of a connection. When it returns, the connection is closed.
-type Pump func(to io.Writer, from io.Reader)
+type Pump func(to, from net.Conn)
 
 // Relay listens on loopback until the test ends, and joins each client to the
 // server through a new pair of pumps. It returns its host and port.

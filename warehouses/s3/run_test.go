@@ -72,7 +72,10 @@ func TestFaultsDuringARun(t *testing.T) {
 			}))
 			defer proxy.Close()
 			config.Endpoint, config.Timeout = proxy.URL, 5*time.Minute
-			warehousetest.RunFeature(t, fmt.Sprintf(feature, bucket.Location("orders"), expectation), map[string]warehouses.Config{"lake": config})
+			run := warehousetest.RunFeature(t, fmt.Sprintf(feature, bucket.Location("orders"), expectation), map[string]warehouses.Config{"lake": config})
+			if expectation != "passed" && run.ExitStatus() != 2 {
+				t.Errorf("the exit status is %d, want 2", run.ExitStatus())
+			}
 		})
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"io"
 	"math/rand/v2"
+	"net"
 	"net/url"
 	"strconv"
 	"testing"
@@ -47,7 +47,7 @@ func Start(t testing.TB, postgres string) string {
 	typeNumbers := map[uint32]uint32{pgtype.JSONBOID: 4000, uint32(varbyte): 6551}
 
 	address.Scheme, address.Host = "redshift", faultproxy.Relay(t, address.Host, func() (toServer, toClient faultproxy.Pump) {
-		return translateRequests, func(client io.Writer, server io.Reader) { renumberTypes(client, server, typeNumbers) }
+		return translateRequests, func(client, server net.Conn) { renumberTypes(client, server, typeNumbers) }
 	})
 	return address.String()
 }

@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"net"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-func translateRequests(server io.Writer, client io.Reader) {
+func translateRequests(server, client net.Conn) {
 	requests := pgproto3.NewBackend(client, io.Discard)
 	var state session
 	for request, err := requests.ReceiveStartupMessage(); err == nil; request, err = requests.Receive() {

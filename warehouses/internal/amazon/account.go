@@ -4,6 +4,7 @@ package amazon
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -89,7 +91,8 @@ func (a Address) SignIn(ctx context.Context) (aws.Config, error) {
 	}
 	account.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(options *retry.StandardOptions) {
-			options.MaxAttempts, options.Backoff = attempts, backoff()
+			// The SDK's shared budget for retries would run out on a table of many throttled objects.
+			options.MaxAttempts, options.Backoff, options.RateLimiter = attempts, backoff(), ratelimit.None
 		})
 	}
 	return account, err
@@ -129,6 +132,9 @@ func (c watchedConn) Write(buffer []byte) (int, error) {
 func Explain(ctx context.Context, doing string, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%s: %w", doing, untrusted)
 	}
 	_, retried := errors.AsType[*retry.MaxAttemptsError](err)
 	_, cut := errors.AsType[*smithy.DeserializationError](err)

@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/parity/parity/internal/faultproxy"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -55,6 +57,10 @@ func sendFirst(bytes int, w http.ResponseWriter, r *http.Request) {
 func storeAt(t *testing.T, handler http.HandlerFunc) *Store {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
+	return storeOf(t, server.URL)
+}
+
+func storeOf(t *testing.T, endpoint string) *Store {
 	address, err := ParseAddress("s3://me:hunter2@bucket", "")
 	if err != nil {
 		t.Fatal(err)
@@ -63,7 +69,7 @@ func storeAt(t *testing.T, handler http.HandlerFunc) *Store {
 	if err != nil {
 		t.Fatal(err)
 	}
-	store := NewStore(account, server.URL)
+	store := NewStore(account, endpoint)
 	t.Cleanup(func() { store.Close() })
 	return store
 }
@@ -124,6 +130,31 @@ func TestADownloadIsWholeOrFails(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The SDK's own budget for retries would run out after a hundred objects.
+func TestThrottlingOfManyObjectsIsOutlasted(t *testing.T) {
+	var requests sync.Map
+	store := storeAt(t, func(w http.ResponseWriter, r *http.Request) {
+		if count, _ := requests.LoadOrStore(r.URL.Path+r.Header.Get("Range"), new(atomic.Int64)); count.(*atomic.Int64).Add(1) < attempts {
+			refuse(http.StatusServiceUnavailable, "SlowDown")(w, r)
+		} else {
+			serveObject(w, r)
+		}
+	})
+	copies, dir := make([]Copy, 150), t.TempDir()
+	for i := range copies {
+		copies[i] = Copy{object, filepath.Join(dir, strconv.Itoa(i))}
+		copies[i].Key += strconv.Itoa(i)
+	}
+	if err := store.Download(t.Context(), copies); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAnUntrustedCertificateIsRefused(t *testing.T) {
+	_, err := storeOf(t, "https://"+faultproxy.Untrusted(t)).List(t.Context(), Location{Bucket: "bucket"})
+	wantError(t, err, "certificate", false)
 }
 
 func TestCancellingEndsADownload(t *testing.T) {
