@@ -3,10 +3,6 @@ package bigquery
 import (
 	"context"
 	"errors"
-	"io"
-	"log"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +10,12 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	api "google.golang.org/api/bigquery/v2"
 
+	"github.com/parity/parity/internal/faultproxy"
 	standin "github.com/parity/parity/internal/standins/bigquery"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/faulttest"
 )
 
 const (
@@ -59,12 +58,14 @@ func countBuffers(t *testing.T) {
 	})
 }
 
+func runningJobs(server *standin.Server) []*api.Job {
+	return slices.DeleteFunc(server.Jobs(), func(job *api.Job) bool { return job.Status.State == "DONE" })
+}
+
 func expectNoJobRunning(t *testing.T, server *standin.Server) {
 	t.Helper()
-	for _, job := range server.Jobs() {
-		if job.Status.State != "DONE" {
-			t.Errorf("the job %s is %s", job.JobReference.JobId, job.Status.State)
-		}
+	for _, job := range runningJobs(server) {
+		t.Errorf("the job %s is %s", job.JobReference.JobId, job.Status.State)
 	}
 }
 
@@ -74,6 +75,19 @@ func configFor(server *standin.Server, call standin.Call) warehouses.Config {
 		return restOnly(server.Config())
 	}
 	return server.Config()
+}
+
+func TestFaultsDuringARun(t *testing.T) {
+	faulttest.Run(t, func(t *testing.T) faulttest.Server {
+		server := start(t, "CREATE TABLE orders (id INT64, amount INT64)", "INSERT orders SELECT n, n FROM UNNEST(GENERATE_ARRAY(1, 10000)) AS n")
+		config := server.Config()
+		settings, err := readSettings(config)
+		check(t, err)
+		return faulttest.Server{Config: config, Address: strings.TrimPrefix(config.Endpoint, "http://"), Secret: settings.token,
+			Midway: 200, Exec: server.Exec,
+			Busy:   func() int { return len(runningJobs(server)) },
+			Staged: func() int { return len(server.Expiries(standin.Scratch)) }}
+	})
 }
 
 func TestPassingFaultsLoseAndRepeatNothing(t *testing.T) {
@@ -225,11 +239,7 @@ func TestFailedSignInsSayWhyAndShowNoSecret(t *testing.T) {
 }
 
 func TestAnUntrustedCertificateIsRefused(t *testing.T) {
-	front := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request got through") }))
-	front.Config.ErrorLog = log.New(io.Discard, "", 0)
-	front.StartTLS()
-	defer front.Close()
-	_, err := tryBegin(t, warehouses.Config{URL: "bigquery://:dummy@shop", Endpoint: front.URL})
+	_, err := tryBegin(t, warehouses.Config{URL: "bigquery://:dummy@shop", Endpoint: "https://" + faultproxy.Untrusted(t)})
 	if expectError(t, err, "certificate"); errors.Is(err, warehouses.ErrTransient) {
 		t.Errorf("%v would be retried", err)
 	}

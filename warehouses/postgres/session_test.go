@@ -171,6 +171,7 @@ func TestFailedSignInSaysWhy(t *testing.T) {
 		{s.edit(func(u *url.URL) { u.User = url.UserPassword("postgres", "hunter2") }), "password authentication failed", false},
 		{s.edit(func(u *url.URL) { u.Path = "absent" }), `database "absent" does not exist`, false},
 		{s.edit(func(u *url.URL) { u.RawQuery = "sslmode=verify-full" }), "TLS", false},
+		{s.edit(func(u *url.URL) { u.Host, u.RawQuery = faultproxy.Untrusted(t), "sslmode=verify-full" }), "certificate", false},
 		{silent, "no answer within 1s", true},
 		{abrupt, "connecting to 127.0.0.1", true},
 	} {

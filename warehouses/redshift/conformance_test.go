@@ -10,7 +10,7 @@ import (
 func conform(t *testing.T, address string) {
 	warehousetest.Run(t, warehousetest.Harness{
 		Config: warehouses.Config{URL: address},
-		Exec:   writer(t, address),
+		Exec:   connect(t, address).Exec,
 		Nested: `SELECT JSON_PARSE('[1, null, 3]') AS numbers, JSON_PARSE('["a\\"b", "c,d"]') AS words, JSON_PARSE('{"city": "Oslo", "zip": 150}') AS nested`,
 		Slow:   "SELECT COUNT(*) FROM pg_attribute a, pg_attribute b, pg_attribute c, pg_attribute d",
 	})

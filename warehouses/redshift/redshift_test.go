@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parity/parity/internal/faultproxy"
 	standin "github.com/parity/parity/internal/standins/redshift"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -34,8 +31,8 @@ func wantEqual[T any](t *testing.T, got, want T) {
 	}
 }
 
-// writer runs statements outside Parity.
-func writer(t *testing.T, address string) func(context.Context, string) error {
+// connect opens a connection for statements outside Parity.
+func connect(t *testing.T, address string) *pgwire.Conn {
 	t.Helper()
 	config, err := pgwire.ParseURL(withDefaults(address))
 	must(t, err)
@@ -44,18 +41,13 @@ func writer(t *testing.T, address string) func(context.Context, string) error {
 	})
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close()) })
-	var one sync.Mutex
-	return func(ctx context.Context, statements string) error {
-		one.Lock()
-		defer one.Unlock()
-		return conn.Exec(ctx, statements)
-	}
+	return conn
 }
 
 func startStandIn(t *testing.T, setUp string) string {
 	t.Helper()
 	address := standin.Start(t, warehousetest.URL(t, "postgres"))
-	must(t, writer(t, address)(t.Context(), setUp))
+	must(t, connect(t, address).Exec(t.Context(), setUp))
 	return address
 }
 
@@ -163,16 +155,6 @@ func TestSessionStaysReadOnlyAfterAFailure(t *testing.T) {
 		}
 	}
 	wantEqual(t, read(t, session, "SELECT n, current_setting('timezone') FROM numbers"), [][]string{{"1", "UTC"}})
-}
-
-func TestCutResultIsATemporaryFailure(t *testing.T) {
-	address, err := url.Parse(startStandIn(t, ""))
-	must(t, err)
-	address.Host = faultproxy.Start(t, address.Host, faultproxy.Fault{Request: "AS cut", After: 5000}).Address
-	session, _ := begin(t, address.String())
-	if _, err := warehouses.ReadStrings(session.Query(t.Context(), "SELECT generate_series(1, 1000) AS cut")); !errors.Is(err, warehouses.ErrTransient) {
-		t.Errorf("got the error %v, want a temporary failure", err)
-	}
 }
 
 func TestURLDefaultsToRedshiftsPortAndVerifiedTLS(t *testing.T) {

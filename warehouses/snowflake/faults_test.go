@@ -7,9 +7,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parity/parity/internal/faultproxy"
 	standin "github.com/parity/parity/internal/standins/snowflake"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/faulttest"
 )
+
+func TestFaultsDuringARun(t *testing.T) {
+	faulttest.Run(t, func(t *testing.T) faulttest.Server {
+		server := start(t, "CREATE TABLE orders AS SELECT n AS id, n AS amount FROM (SELECT SEQ8()::INT + 1 AS n FROM TABLE(GENERATOR(ROWCOUNT => 10000)))")
+		return faulttest.Server{Config: warehouses.Config{URL: server.URL(), Scratch: "SCRATCH"}, Address: server.Address(), Secret: standin.Password,
+			Midway: 2000, Exec: server.Exec,
+			Busy:   func() int { return server.Activity().Sessions + server.Activity().Running },
+			Staged: func() int { return len(server.Tables(t, "SCRATCH")) }}
+	})
+}
 
 func TestAPassingFaultRepeatsNoRow(t *testing.T) {
 	for name, fault := range map[string]standin.Fault{
@@ -86,6 +98,25 @@ func TestCancellingAbortsTheStatement(t *testing.T) {
 	same(t, errors.Is(err, interrupted), true)
 	same(t, []int{server.Activity().Aborts, server.Activity().Running}, []int{1, 0})
 	readsThousandRows(t, s)
+}
+
+// The driver aborts a statement only when its context ends.
+func TestAStatementThatIsLostSightOfDoesNotRunOn(t *testing.T) {
+	server := start(t)
+	server.Inject(standin.PollCut, 1)
+	s := begin(t, server)
+	_, err := s.Query(t.Context(), "SELECT SYSTEM$WAIT(600)")
+	same(t, errors.Is(err, warehouses.ErrTransient), true)
+	check(t, s.Close())
+	same(t, server.Activity().Running, 0)
+}
+
+func TestAnUntrustedCertificateIsRefused(t *testing.T) {
+	t.Parallel()
+	config := warehouses.Config{URL: "snowflake://reader:hunter2@" + faultproxy.Untrusted(t) + "?account=standin&loginTimeout=1"}
+	_, err := openAccount(t, config).Begin(t.Context(), warehouses.Purpose{})
+	failsWith(t, err, "certificate")
+	same(t, errors.Is(err, warehouses.ErrTransient), false)
 }
 
 func TestAStalledDownloadEnds(t *testing.T) {

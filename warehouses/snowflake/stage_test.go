@@ -34,12 +34,6 @@ func hardRows(t *testing.T, batches int) array.RecordReader {
 	return rows
 }
 
-func scratchTables(t *testing.T, server *standin.Server) []string {
-	tables, err := beginWith(t, warehouses.Config{URL: server.URL() + "&schema=SCRATCH"}).Tables(t.Context())
-	check(t, err)
-	return tables
-}
-
 func TestStagedRowsArriveWholeAndAreDropped(t *testing.T) {
 	countBuffers(t)
 	defer func(before uint64) { partBytes = before }(partBytes)
@@ -58,9 +52,9 @@ func TestStagedRowsArriveWholeAndAreDropped(t *testing.T) {
 	empty, err := s.Stage(t.Context(), hardRows(t, 0))
 	check(t, err)
 	same(t, values(t, s, "SELECT COUNT(*) FROM "+empty.From), [][]string{{"0"}})
-	same(t, len(scratchTables(t, server)), 2)
+	same(t, len(server.Tables(t, "SCRATCH")), 2)
 	check(t, s.Close())
-	same(t, scratchTables(t, server), nil)
+	same(t, server.Tables(t, "SCRATCH"), nil)
 }
 
 func TestFailedStagingLeavesNothing(t *testing.T) {
@@ -87,5 +81,5 @@ func TestFailedStagingLeavesNothing(t *testing.T) {
 	same(t, errors.Is(err, context.Canceled), true)
 
 	check(t, s.Close())
-	same(t, scratchTables(t, server), nil)
+	same(t, server.Tables(t, "SCRATCH"), nil)
 }

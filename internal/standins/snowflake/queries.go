@@ -25,6 +25,11 @@ type query struct {
 	err    error
 }
 
+func (q *query) abort() {
+	q.cancel(refuse(604, "SQL execution canceled"))
+	<-q.done
+}
+
 func (s *Server) submit(w http.ResponseWriter, r *http.Request, user *session) {
 	var request struct {
 		SQLText      string
@@ -55,7 +60,7 @@ func (s *Server) begin(id string, user *session, statement Statement, describeOn
 	}
 	ctx, cancel := context.WithCancelCause(s.ctx)
 	q := &query{id: id, cancel: cancel, done: make(chan struct{})}
-	s.queries[id] = q
+	s.queries[id], user.queries = q, append(user.queries, q)
 	s.activity.Statements = append(s.activity.Statements, statement)
 	s.activity.Running++
 	before := s.behaviour.Before
@@ -82,6 +87,9 @@ func (s *Server) find(id string) (q *query) {
 }
 
 func (s *Server) poll(w http.ResponseWriter, r *http.Request, _ *session) {
+	if s.strikes(PollCut) {
+		cut(w, []byte(`{"success": true}`))
+	}
 	s.answer(w, s.find(r.PathValue("id")))
 }
 
@@ -93,8 +101,7 @@ func (s *Server) abort(w http.ResponseWriter, r *http.Request, _ *session) {
 		fail(w, refuse(605, "Identified SQL statement is not currently executing."))
 		return
 	}
-	q.cancel(refuse(604, "SQL execution canceled"))
-	<-q.done
+	q.abort()
 	s.locked(func() { s.activity.Aborts++ })
 	succeed(w, nil)
 }

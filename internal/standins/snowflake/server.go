@@ -50,6 +50,7 @@ const (
 	Throttled      Fault = iota // a statement is answered with HTTP 429
 	Unavailable                 // a statement is answered with HTTP 503
 	AnswerCut                   // the connection breaks within an answer
+	PollCut                     // the connection breaks while a client asks after a running statement
 	TokenExpired                // the session's token must be renewed
 	SessionGone                 // the session has ended for good
 	ChunkCut                    // the connection breaks within a chunk
@@ -156,6 +157,24 @@ func (s *Server) ExecDuckDB(ctx context.Context, statements string) error {
 	defer s.clearCache()
 	_, err = conn.ExecContext(ctx, statements)
 	return errors.Join(err, conn.Close())
+}
+
+// Tables lists the tables of a schema, the temporary ones of every session too.
+func (s *Server) Tables(t testing.TB, schema string) (names []string) {
+	t.Helper()
+	conn, err := s.db.Conn(s.ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	rows, err := duckstand.Texts(s.ctx, conn, "SELECT table_name FROM duckdb_tables() WHERE schema_name = "+duckText(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range rows {
+		names = append(names, snowflakeName(*row[0]))
+	}
+	return names
 }
 
 // Behave replaces the server's behaviour.

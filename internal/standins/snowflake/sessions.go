@@ -38,6 +38,7 @@ type session struct {
 	database, schema string
 	parameters       map[string]string
 	temporary        []string // tables, in DuckDB's spelling
+	queries          []*query
 }
 
 func adminSession() *session {
@@ -190,16 +191,20 @@ func (s *Server) logout(w http.ResponseWriter, _ *http.Request, ended *session) 
 	succeed(w, nil)
 }
 
+// end aborts a session's statements and drops its temporary tables.
 func (s *Server) end(ended *session) (err error) {
-	var tables []string
+	var queries []*query
 	s.locked(func() {
 		delete(s.sessions, ended.token)
-		s.activity.Sessions--
-		tables = ended.temporary
+		queries = ended.queries
 	})
-	for _, table := range tables {
+	for _, q := range queries {
+		q.abort()
+	}
+	for _, table := range ended.temporary {
 		err = errors.Join(err, s.ExecDuckDB(s.ctx, "DROP TABLE IF EXISTS "+table))
 	}
+	s.locked(func() { s.activity.Sessions-- })
 	return err
 }
 
