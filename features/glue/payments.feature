@@ -24,7 +24,7 @@ Feature: A Glue job moved hospital payments from S3 to Snowflake
       | provider city   | address.city   |
       | total charges   | charges        |
       | year            | fiscal_year    |
-    And the source column "total charges" is computed as "replace(\"total charges\", '$', '')"
+    And the source column "total charges" is computed as "replace("total charges", '$', '')"
     And the key "provider id, year"
 
   Scenario: Every bad record is named

@@ -23,7 +23,7 @@ import (
 //
 //	# expect: failed missing=1 extra=0 changed=2 columns=a:1,b:2 says=word
 //
-// In says and never, _ stands for a space too.
+// In columns, says and never, _ stands for a space too.
 func RunFeature(t testing.TB, text string, configs map[string]warehouses.Config) report.Run {
 	t.Helper()
 	options := runner.Options{FS: fstest.MapFS{"test.feature": {Data: []byte(text)}}, Warehouses: map[string]settings.Warehouse{}}
@@ -66,7 +66,7 @@ func holds(finding assertions.Finding, expectation []string) bool {
 	if rows := finding.Rows; rows != nil {
 		var columns []string
 		for _, name := range slices.Sorted(maps.Keys(rows.Columns)) {
-			columns = append(columns, fmt.Sprintf("%s:%d", strings.ToLower(name), rows.Columns[name]))
+			columns = append(columns, fmt.Sprintf("%s:%d", strings.ReplaceAll(strings.ToLower(name), " ", "_"), rows.Columns[name]))
 		}
 		facts = map[string]string{"source": fmt.Sprint(rows.Source), "target": fmt.Sprint(rows.Target), "missing": fmt.Sprint(rows.Missing),
 			"extra": fmt.Sprint(rows.Extra), "changed": fmt.Sprint(rows.Changed), "waived": fmt.Sprint(rows.Waived), "columns": strings.Join(columns, ",")}
