@@ -58,7 +58,7 @@ var comparisonSteps = []*Definition{
 		},
 	},
 	{
-		Meaning:  "The days before today, in UTC.",
+		Meaning:  "Whole days in UTC, up to the end of yesterday.",
 		Examples: []string{`only rows where "created_at" is in the last 3 whole days`},
 		syntax:   `only rows? where "{column}" is in the last(?: (?P<days>\d{1,5}))? whole days?`,
 		given: func(s *sentence) {

@@ -88,10 +88,17 @@ func swallowsWords(argument string) bool {
 	return reopened.MatchString(innerQuotes.ReplaceAllString(argument, "x"))
 }
 
-var quotedText = regexp.MustCompile(`["“”][^"“”]*["“”]`)
+var (
+	quotedText = regexp.MustCompile(`["“”][^"“”]*["“”]`)
+	rowsWithin = regexp.MustCompile(`(?i)^the rows? match(?:es)? within`)
+)
 
 // Undefined is the error for a sentence that no step matches. It names the nearest that does.
 func Undefined(text string) error {
+	if rowsWithin.MatchString(text) {
+		return fmt.Errorf("there is no step `%.200s`; to let some rows differ, say `the rows match except for at most 1%% of rows`; "+
+			"to let values differ, give a `within` rule under `the values are compared:`", text)
+	}
 	var examples, skeletons []string
 	for _, d := range Definitions {
 		for _, example := range d.Examples {
@@ -108,9 +115,25 @@ func Undefined(text string) error {
 	return fmt.Errorf("there is no step `%.200s`; the nearest is `%s` (parity steps lists them all)", text, examples[nearest])
 }
 
+const referenceIntroduction = `# Steps
+
+A scenario says where its rows are and how to compare them (Given), and then what must hold (Then). Every Then runs,
+whatever those before it found. "And" continues either kind.
+
+- "source" stands for "target" too. A scenario about one side needs only that side.
+- Letter case does not count, and singular and plural both read.
+- "a, b" is a list of columns. Case and surrounding spaces do not count, unless two names differ only so. Put a name that
+  holds a comma in backticks. "address.city" reaches into a nested column.
+- ${NAME} within quotes is read from the environment, but never in a table or a doc string.
+- A tolerance is inclusive. A bare number is absolute, and a percentage is of the source's figure.
+- The types are integer, decimal, float, text, boolean, date, time, timestamp, timestamptz, binary and json, arrays of
+  them such as text[], and their usual SQL spellings.
+`
+
 // Reference lists the vocabulary as Markdown.
 func Reference() string {
 	var out strings.Builder
+	out.WriteString(referenceIntroduction)
 	keyword := ""
 	for _, d := range Definitions {
 		if keyword != d.Keyword() {

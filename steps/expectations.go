@@ -188,7 +188,7 @@ var expectationSteps = []*Definition{
 		then:     fixed(assertions.TablesArePresent{}),
 	},
 	{
-		Meaning:  "An invariant, in that warehouse's SQL.",
+		Meaning:  "An invariant, in that warehouse's SQL. A row for which the condition is NULL does not count.",
 		Examples: []string{`no target row has "amount < 0"`},
 		syntax:   `no {side} rows? ha(?:s|ve) "{sql}"`,
 		then: func(s *sentence) assertions.Check {
@@ -210,7 +210,7 @@ var expectationSteps = []*Definition{
 		},
 	},
 	{
-		Meaning:  "Freshness.",
+		Meaning:  "Freshness: the column's latest value is recent.",
 		Examples: []string{`the newest "created_at" in the target is at most 2 hours old`},
 		syntax:   `the newest "{column}" in the {side} is at most (?P<age>.+?) old`,
 		then: func(s *sentence) assertions.Check {

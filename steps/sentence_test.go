@@ -120,6 +120,7 @@ func TestDescribingAFile(t *testing.T) {
 func TestFaultsInASentence(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{`the rows macth`, "the nearest is `the rows match`"},
+		{`the rows match within 1%`, "say `the rows match except for at most"},
 		{`the target tabel "a"`, "the nearest is `the target table \"orders\"`"},
 		{`the column "a" is ignored because "it's late" untill "2027-03-01"`, "there is no step"},
 		{`only rows where "a" is betwen "1" and "2"`, "the nearest is `only rows where \"created_at\" is between"},

@@ -16,13 +16,13 @@ func (s *sentence) give(kind InputKind, text string) {
 
 var sideSteps = []*Definition{
 	{
-		Meaning:  "A table or view, on one side or under the same name on both. `source` stands for `target` too, in every step.",
+		Meaning:  "A table or view, on one side or under the same name on both.",
 		Examples: []string{`the table "orders"`, `the source table "orders"`},
 		syntax:   `the(?: {side})? table(?: is)? "{name}"`,
 		given:    func(s *sentence) { s.give(Table, s.text("name")) },
 	},
 	{
-		Meaning:  "Another warehouse of `parity.yaml` than the one named after the side.",
+		Meaning:  "Takes the side from another warehouse of `parity.yaml`. Otherwise the source is in `source`, and the target in `target`.",
 		Examples: []string{`the source warehouse "exports"`},
 		syntax:   `the {side} warehouse(?: is)? "{name}"`,
 		given:    func(s *sentence) { s.input().Warehouse, s.input().WarehouseLine = s.text("name"), s.line },

@@ -140,10 +140,12 @@ func Variable(name string) string {
 	return "PARITY_" + strings.ToUpper(regexp.MustCompile(`\W`).ReplaceAllString(name, "_"))
 }
 
+var sides = []string{"source", "target"}
+
 // Names lists the warehouses of the file, and the two sides if variables give them.
 func (s *Settings) Names() []string {
 	names := slices.Collect(maps.Keys(s.warehouses))
-	for _, side := range []string{"source", "target"} {
+	for _, side := range sides {
 		if os.Getenv(Variable(side)) != "" {
 			names = append(names, side)
 		}
@@ -161,7 +163,9 @@ func (s *Settings) Warehouse(name, url string) (Warehouse, error) {
 	w := Warehouse{Concurrency: DefaultConcurrency, MaxRows: DefaultMaxRows}
 	w.URL = cmp.Or(url, os.Getenv(Variable(name)))
 	if w.URL == "" && !inFile {
-		return w, fmt.Errorf("there is %w %q: name it in %s or set %s%s", ErrNoWarehouse, name, FileName, Variable(name), suggest.Hint(name, s.Names()))
+		// A side is never a misspelling of the other side.
+		others := slices.DeleteFunc(s.Names(), func(other string) bool { return slices.Contains(sides, name) && slices.Contains(sides, other) })
+		return w, fmt.Errorf("there is %w %q: name it in %s or set %s%s", ErrNoWarehouse, name, FileName, Variable(name), suggest.Hint(name, others))
 	}
 	for _, option := range slices.Sorted(maps.Keys(options)) {
 		if err := w.set(option, options[option], filepath.Dir(s.Path)); err != nil {

@@ -105,6 +105,9 @@ func TestNames(t *testing.T) {
 	if _, err := file.Warehouse("old-export", ""); !errors.Is(err, settings.ErrNoWarehouse) || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
+	if _, err := file.Warehouse("source", ""); !errors.Is(err, settings.ErrNoWarehouse) || strings.Contains(err.Error(), "target") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRefusalsNameTheCauseAndNoSecret(t *testing.T) {
