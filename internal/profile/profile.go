@@ -104,22 +104,24 @@ func (p *Profile) parseLine(text string, current *string) bool {
 			return false
 		}
 	}
-	count, countErr := strconv.ParseInt(content, 10, 64)
+	count, countErr := strconv.ParseUint(content, 10, 63)
 	column, inColumn := p.Columns[*current]
-	_, repeated := p.Columns[subject]
+	_, repeatedColumn := p.Columns[subject]
+	_, repeatedValue := column.Values[subject]
+	_, repeatedFigure := column.Figures[word]
 	switch {
 	case word == "filter" && !inColumn:
 		p.Filters = append(p.Filters, content)
 	case word == "rows" && countErr == nil && p.Rows < 0:
-		p.Rows = count
-	case word == "column" && subjectErr == nil && !repeated:
+		p.Rows = int64(count)
+	case word == "column" && subjectErr == nil && !repeatedColumn:
 		*current, p.Columns[subject] = subject, Column{Kind: content, Figures: map[string]string{}}
-	case word == "value" && subjectErr == nil && countErr == nil && inColumn:
+	case word == "value" && subjectErr == nil && countErr == nil && inColumn && !repeatedValue:
 		if column.Values == nil {
 			column.Values = map[string]int64{}
 		}
-		column.Values[subject], p.Columns[*current] = count, column
-	case match[2] == "" && inColumn && word != "rows":
+		column.Values[subject], p.Columns[*current] = int64(count), column
+	case match[2] == "" && inColumn && word != "rows" && !repeatedFigure:
 		column.Figures[word] = content
 	default:
 		return false

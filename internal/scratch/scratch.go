@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gofrs/flock"
 )
@@ -42,6 +43,12 @@ func New() (*Dir, error) {
 
 // Remove deletes the folder and all that it holds.
 func (d *Dir) Remove() error { return errors.Join(d.lock.Close(), os.RemoveAll(d.Path)) }
+
+// diskFull goes by the text, since the embedded engine gives no error number.
+var diskFull = regexp.MustCompile(`(?is)parity-run-.*(no space left on device|disk quota exceeded)`)
+
+// IsFull reports whether an error says that a scratch folder has no room.
+func IsFull(err error) bool { return err != nil && diskFull.MatchString(err.Error()) }
 
 // clearAbandoned is best effort: another user's folders cannot be entered.
 func clearAbandoned() {
