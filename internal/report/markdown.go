@@ -18,7 +18,8 @@ func MarkdownTable(rows [][]string) string {
 	var out strings.Builder
 	for i, row := range rows {
 		for _, cell := range row {
-			out.WriteString("| " + markdownSyntax.ReplaceAllString(value.Visible(cell), `\$0`) + " ")
+			cell = markdownSyntax.ReplaceAllString(value.Visible(cell), `\$0`)
+			out.WriteString("| " + strings.ReplaceAll(cell, "www.", `www\.`) + " ") // or it would become a link
 		}
 		if out.WriteString("|\n"); i == 0 {
 			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
