@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -31,10 +30,10 @@ var version string
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(execute(ctx))
 }
 
-func execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
@@ -53,14 +52,16 @@ Exit status: 0 all held, 1 an expectation failed, 2 something could not be check
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.SetArgs(arguments)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	return root
+}
+
+// execute runs the command line, and gives the exit status.
+func execute(ctx context.Context) int {
+	err := rootCommand().ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
-	fmt.Fprint(stderr, report.Lines("parity: "+runner.WithoutSecrets(strings.TrimSpace(err.Error()), arguments...)))
+	fmt.Fprint(os.Stderr, report.Lines("parity: "+runner.WithoutSecrets(strings.TrimSpace(err.Error()), os.Args...)))
 	return int(couldNotCheck)
 }
 

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/scratch"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
@@ -70,9 +72,7 @@ func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error)
 		_, checks := e.checkSteps()
 		e.connection = &connection{pool: e.pool, scenario: e.scenario}
 		err := assertions.Guard(func() error { return e.connection.open(ctx, given, checks) })
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+		err = cmp.Or(deeperCause(ctx, err), err)
 		if !e.retry(ctx, err) {
 			e.err = err
 		}
@@ -81,6 +81,17 @@ func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error)
 		return nil, e.err
 	}
 	return e.connection.comparison, nil
+}
+
+// deeperCause gives what lies behind an error that is no fault of the scenario, or else nil.
+func deeperCause(ctx context.Context, err error) error {
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case scratch.IsFull(err):
+		return fmt.Errorf("the scratch disk is full; free some space in %s, or set TMPDIR to a larger disk", os.TempDir())
+	}
+	return nil
 }
 
 // retry drops the sessions and waits, if the error may pass and there are tries left.
@@ -106,8 +117,8 @@ func (e *Execution) check(ctx context.Context, step int) {
 			return
 		}
 		finding := comparison.Run(ctx, slices.Index(indexes, step))
-		if finding.Err != nil && ctx.Err() != nil {
-			finding = assertions.ErrorFinding(context.Cause(ctx))
+		if cause := deeperCause(ctx, finding.Err); cause != nil {
+			finding = assertions.ErrorFinding(cause)
 		}
 		if !e.retry(ctx, finding.Err) {
 			e.findings[step] = finding

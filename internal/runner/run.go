@@ -40,7 +40,7 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	options.DifferencesFormat = cmp.Or(options.DifferencesFormat, "parquet")
 	r := &run{Options: options}
 	if err := r.all(ctx, t, started); err != nil {
-		r.refuse(t, "", err)
+		r.refuse(t, "", cmp.Or(deeperCause(ctx, err), err))
 	}
 	result := report.Run{Version: 1, Status: assertions.Passed, Started: started, Seconds: time.Since(started).Seconds(), Scenarios: r.results}
 	slices.SortStableFunc(result.Scenarios, func(a, b report.Scenario) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/internal/standins/bigquery"
+	"github.com/parity/parity/internal/standins/redshift"
+	"github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
+)
+
+const wrongSecret = "hunter2"
+
+// wantDiagnosis runs parity doctor on one warehouse, and looks for a line in what it prints.
+func wantDiagnosis(t *testing.T, config warehouses.Config, want exitStatus, line string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "parity.yaml")
+	if err := os.WriteFile(path, fmt.Appendf(nil, "warehouses: {patient: {url: %q, endpoint: %q}}", config.URL, config.Endpoint), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	command := rootCommand()
+	command.SetOut(&out)
+	command.SetArgs([]string{"doctor", "patient", "--config", path})
+	err := command.ExecuteContext(t.Context())
+	if !errors.Is(err, want) || !regexp.MustCompile("(?m)^"+line).MatchString(out.String()) || strings.Contains(out.String(), wrongSecret) {
+		t.Errorf("want %v, the line %q and no secret; got %v and\n%s", want, line, err, &out)
+	}
+}
+
+func TestDoctorNamesAKindThatIsPrintedWrongly(t *testing.T) {
+	server := snowflake.Start(t)
+	for _, kind := range []warehouses.Kind{warehouses.Float, warehouses.Decimal, warehouses.Timestamp} {
+		server.Behave(snowflake.Behaviour{Misprint: kind})
+		wantDiagnosis(t, warehouses.Config{URL: server.URL()}, 0, kind.String()+` +fetched +\S`)
+	}
+}
+
+func TestDoctorConnectsOrSaysWhatIsWrongWithTheSignIn(t *testing.T) {
+	password := regexp.MustCompile(`(://[^:]*:)[^@]+`)
+	for scheme, c := range map[string]struct {
+		start   func(*testing.T) warehouses.Config
+		refusal string
+	}{
+		"snowflake": {func(t *testing.T) warehouses.Config { return warehouses.Config{URL: snowflake.Start(t).URL()} }, "Incorrect username or password"},
+		"bigquery":  {func(t *testing.T) warehouses.Config { return bigquery.Start(t).Config() }, "invalid authentication credentials"},
+		"s3":        {func(t *testing.T) warehouses.Config { return awstest.NewBucket(t).Config("") }, "SignatureDoesNotMatch"},
+		"redshift": {func(t *testing.T) warehouses.Config {
+			return warehouses.Config{URL: redshift.Start(t, warehousetest.URL(t, "postgres"))}
+		}, "password authentication failed"},
+	} {
+		t.Run(scheme, func(t *testing.T) {
+			config := c.start(t)
+			wantDiagnosis(t, config, 0, `patient \(`+scheme+`\): connected`)
+			config.URL = password.ReplaceAllString(config.URL, "${1}"+wrongSecret)
+			wantDiagnosis(t, config, couldNotCheck, `patient \(`+scheme+`\): .*`+c.refusal)
+		})
+	}
+}
