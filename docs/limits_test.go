@@ -63,7 +63,9 @@ func TestLimitOfNestingInAValue(t *testing.T) {
 }
 
 func TestLimitOfARowInAFile(t *testing.T) {
-	long := func(format string, megabytes int) string { return fmt.Sprintf(format, strings.Repeat("x", megabytes<<20)) }
+	long := func(format string, megabytes int) string {
+		return fmt.Sprintf(format, strings.Repeat("x", megabytes<<20))
+	}
 	const csv, json = "id,a\n1,%s\n", `{"id": 1, "a": "%s"}`
 	compare(t, "long.csv", long(csv, 15), long(csv, 0), "failed changed=1")
 	compare(t, "long.csv", long(csv, 17), long(csv, 0), "error")

@@ -83,7 +83,7 @@ var (
 )
 
 // swallowsWords reports whether an argument ran on past its closing quote, as
-// the reason does in: because "late" untill "2027-03-01".
+// the reason does in: because "late" till "2027-03-01".
 func swallowsWords(argument string) bool {
 	return reopened.MatchString(innerQuotes.ReplaceAllString(argument, "x"))
 }

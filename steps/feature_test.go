@@ -112,7 +112,7 @@ func TestFeatureThatWouldCheckLessIsRefused(t *testing.T) {
 		{start + `Given the table "a"`, "2: the scenario expects nothing"},
 		{start + "then the row counts match\nAnd the rows match", "3: this step would be taken for prose"},
 		{start + "the row counts match\nThen the rows match", "3: this step would be taken for prose"},
-		{start + "Then the rows match\nThne the key is unique", `4: "Thne the key is unique" cannot stand here`},
+		{start + "Then the rows match\nThan the key is unique", `4: "Than the key is unique" cannot stand here`},
 		{"Feature: f\nScenaro: s\nThen the rows match\n" + sound, `2: "Scenaro:" is not a keyword`},
 		{"Feature: f\nThen the rows match\n" + sound, "2: this step would be taken for prose"},
 		{"Feature: f\nScenario Outline: s\nThen the rows match\nExamples:\n| a |\n" + sound, "4: the examples have no rows"},
