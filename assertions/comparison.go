@@ -71,6 +71,9 @@ func (c *Comparison) bind(ctx context.Context) error {
 		if c.views[side] = v; given.Link == nil {
 			return nil
 		}
+		if given.Link.isEmbedded() {
+			given.Link.Proof.adopt(c.work.Proof)
+		}
 		err := given.Link.Proof.prove(ctx, given.Link)
 		v.sql = given.Link.Proof.proved
 		return err

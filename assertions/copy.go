@@ -23,10 +23,14 @@ func (c *Comparison) store(ctx context.Context, link *Link, query string, types 
 		return from, columns, err
 	}
 	err = link.consume(ctx, query, func(rows array.RecordReader) error {
-		portable, stored := portably(rows, types)
+		measured := make([]widths, len(types))
+		for i, t := range types {
+			measured[i] = widthsOf(t)
+		}
+		portable, stored := portably(rows, types, func(i int, column arrow.Array) { measured[i].add(column) })
 		defer portable.Release()
-		columns = stored
-		from, err = c.work.Session.(warehouses.Workspace).Load(ctx, portable)
+		loaded, err := c.work.Session.(warehouses.Workspace).Load(ctx, portable)
+		from, columns = fitted(c.work.Proof.proved, loaded, stored, measured), stored
 		return err
 	})
 	return from, columns, err
@@ -90,7 +94,7 @@ func (c *Comparison) stage(ctx context.Context, columns []*column) (*view, error
 	source.link.MaxRows = 0
 	defer func() { source.link.MaxRows = limit + min(limit, 1)*source.link.RowsFetched }()
 	err := source.link.consume(ctx, source.query(items...), func(rows array.RecordReader) (err error) {
-		portable, _ := portably(rows, types)
+		portable, _ := portably(rows, types, func(int, arrow.Array) {})
 		defer portable.Release()
 		staged, err = stager.Stage(ctx, portable)
 		return err
@@ -113,8 +117,8 @@ func (c *Comparison) stage(ctx context.Context, columns []*column) (*view, error
 }
 
 // portably restricts a stream to the types that every engine stores without
-// loss. Other values become the text that [value.Decode] reads.
-func portably(rows array.RecordReader, types []warehouses.Type) (array.RecordReader, []expr) {
+// loss. Other values become the text that [value.Decode] reads. see is shown each column as it passes.
+func portably(rows array.RecordReader, types []warehouses.Type, see func(int, arrow.Array)) (array.RecordReader, []expr) {
 	fields, stored := make([]arrow.Field, len(types)), make([]expr, len(types))
 	for i := range types {
 		var arrived arrow.DataType = arrow.Null
@@ -138,6 +142,7 @@ func portably(rows array.RecordReader, types []warehouses.Type) (array.RecordRea
 		for i, column := range batch.Columns() {
 			arrays[i] = converted(column, types[i], fields[i].Type)
 			defer arrays[i].Release()
+			see(i, arrays[i])
 		}
 		return array.NewRecordBatch(schema, arrays, batch.NumRows()), nil
 	}, func() {}), stored

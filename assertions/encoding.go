@@ -30,7 +30,7 @@ func encode(c *column, views [2]*view) (encoding, bool) {
 	twins := source.holds.Shape() == target.holds.Shape() && source.Type.Kind == target.Type.Kind && source.reading == target.reading &&
 		source.path == nil && target.path == nil && source.readAs == nil && target.readAs == nil && c.form.Rules.Zones == [2]*time.Location{} &&
 		(family(source.holds.Kind) == family(kind) || source.readable || target.readable || c.form.Rules.AsJSON && kind == warehouses.JSON)
-	embedded := views[value.Source].link.isEmbedded() && views[value.Target].link.isEmbedded()
+	embedded := areEmbedded(views)
 	nested := kind.IsNested() || kind == warehouses.JSON
 	var e encoding
 	for side, v := range views {

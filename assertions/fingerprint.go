@@ -1,6 +1,7 @@
 package assertions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -57,7 +60,9 @@ func hashingOf(columns, key []*column, views [2]*view) (h hashing, obstacles []*
 		return h, obstacles
 	}
 	h.key, obstacles = hashOf(key, views)
-	h.spread = spreadOf(key, views, h.key)
+	if h.spread = h.key; !areEmbedded(views) { // whose hash is cheaper than arithmetic
+		h.spread = spreadOf(key, views, h.key)
+	}
 	return h, obstacles
 }
 
@@ -67,7 +72,12 @@ type fingerprint struct {
 	// total covers every row, and suspect the rows of the unequal buckets.
 	total, suspect [2]tally
 	unequal        []int64
-	filled         int
+	// filled counts the buckets with rows. It is zero after a glance, which also leaves out the sums.
+	filled int
+	// heaviest is the most rows of an unequal bucket.
+	heaviest int64
+	// sifted says that the suspects are single keys rather than buckets.
+	sifted bool
 	// where selects the suspect rows; it is empty if it would select nearly all.
 	where [2]string
 }
@@ -75,18 +85,30 @@ type fingerprint struct {
 func (f *fingerprint) suspects() int64 { return max(f.suspect[0].rows, f.suspect[1].rows) }
 
 // isDense reports whether the buckets narrow the search by little.
-func (f *fingerprint) isDense() bool { return 2*len(f.unequal) > f.filled }
+func (f *fingerprint) isDense() bool { return f.filled == 0 || 2*len(f.unequal) > f.filled }
+
+// isSkewed reports whether some key has so many rows that no bucket of keys could narrow them.
+func (f *fingerprint) isSkewed() bool {
+	return f.heaviest > sieveFrom && f.heaviest > 4*max(f.total[0].rows, f.total[1].rows)/f.modulus
+}
+
+func (f *fingerprint) describe() string {
+	if f.filled == 0 {
+		return "many of the first rows differ"
+	}
+	return humanize.Comma(int64(len(f.unequal))) + " of " + humanize.Comma(int64(f.filled)) + " fingerprints are unequal"
+}
 
 // scan sums the row hashes per bucket on both sides.
 func (c *Comparison) scan(ctx context.Context, views [2]*view, h hashing, modulus int64) (*fingerprint, error) {
 	var queries, bucketOf [2]string
 	for side, v := range views {
 		bucketOf[side] = v.sql.Mod.Of(h.spread[side], strconv.FormatInt(modulus, 10))
+		if v.link.isEmbedded() && modulus <= math.MaxInt16 { // so small a type is grouped in an array
+			bucketOf[side] = "CAST(" + bucketOf[side] + " AS SMALLINT)"
+		}
 		queries[side] = fmt.Sprintf("SELECT %[1]s, COUNT(*), %[2]s%[3]s GROUP BY %[1]s",
 			alias(0), v.sql.Sum(count(alias(1))), subquery(v.query(bucketOf[side], h.row[side])))
-	}
-	if known := c.fingerprints[queries]; known != nil {
-		return known, nil
 	}
 	buckets := [2]map[int64]tally{{}, {}}
 	err := onBoth(ctx, func(ctx context.Context, side value.Side) (rowErr error) {
@@ -106,12 +128,11 @@ func (c *Comparison) scan(ctx context.Context, views [2]*view, h hashing, modulu
 	f := compareBuckets(buckets, modulus)
 	for side := range views {
 		if len(f.unequal) <= maxListed && len(f.unequal) < f.filled {
-			f.where[side] = among(bucketOf[side], f.unequal)
+			f.where[side] = views[side].among(bucketOf[side], f.unequal)
 		} else {
 			f.suspect[side] = f.total[side]
 		}
 	}
-	c.fingerprints[queries] = f
 	return f, nil
 }
 
@@ -126,23 +147,33 @@ func compareBuckets(buckets [2]map[int64]tally, modulus int64) *fingerprint {
 		}
 		for side := range buckets {
 			if f.total[side] = f.total[side].plus(buckets[side][bucket]); unequal {
-				f.suspect[side] = f.suspect[side].plus(buckets[side][bucket])
+				f.suspect[side], f.heaviest = f.suspect[side].plus(buckets[side][bucket]), max(f.heaviest, buckets[side][bucket].rows)
 			}
 		}
 	}
 	return f
 }
 
+// listable is the most numbers that [view.among] takes.
+func (v *view) listable() int64 {
+	if v.sql.AmongMany != "" {
+		return 2_000_000
+	}
+	return maxListed
+}
+
 // among writes the condition that an integer is one of some.
-func among(sql string, numbers []int64) string {
+func (v *view) among(sql string, numbers []int64) string {
+	list := func(numbers []int64) string {
+		return each(len(numbers), func(i int) string { return strconv.FormatInt(numbers[i], 10) })
+	}
+	if len(numbers) > maxListed {
+		return v.sql.AmongMany.Of(sql, list(numbers))
+	}
 	const maxInList = 10_000
 	var lists []string
 	for chunk := range slices.Chunk(numbers, maxInList) {
-		texts := make([]string, len(chunk))
-		for i, n := range chunk {
-			texts[i] = strconv.FormatInt(n, 10)
-		}
-		lists = append(lists, sql+" IN ("+strings.Join(texts, ", ")+")")
+		lists = append(lists, sql+" IN ("+list(chunk)+")")
 	}
 	if lists == nil {
 		return "1 = 0"
@@ -157,13 +188,13 @@ func (f *fingerprint) narrow(views [2]*view) [2]*view {
 // refine splits the unequal buckets in a second scan, where that saves fetching many rows.
 func (c *Comparison) refine(ctx context.Context, views [2]*view, h hashing, first *fingerprint) (*fingerprint, error) {
 	worthwhile := int64(20_000)
-	if views[value.Source].link.isEmbedded() && views[value.Target].link.isEmbedded() {
+	if areEmbedded(views) {
 		worthwhile = 400_000
 	}
 	unequal := float64(len(first.unequal))
 	// Scattered differences share buckets; this many would leave this many unequal.
 	differences := -float64(first.filled) * math.Log1p(-unequal/float64(first.filled))
-	if first.suspects() < worthwhile || differences > maxListed/2 || len(first.unequal) == first.filled {
+	if first.suspects() < worthwhile || len(first.unequal) == first.filled || differences > maxListed/2 {
 		return first, nil
 	}
 	// This split balances the second scan's rows against the rows fetched after it.
@@ -171,6 +202,11 @@ func (c *Comparison) refine(ctx context.Context, views [2]*view, h hashing, firs
 	if split < 4 {
 		return first, nil
 	}
+	return c.rescan(ctx, views, h, first, split)
+}
+
+// rescan fingerprints the suspect rows again, in split times as many buckets.
+func (c *Comparison) rescan(ctx context.Context, views [2]*view, h hashing, first *fingerprint, split int64) (*fingerprint, error) {
 	second, err := c.scan(ctx, first.narrow(views), h, first.modulus*split)
 	if err != nil {
 		return nil, err
@@ -178,10 +214,14 @@ func (c *Comparison) refine(ctx context.Context, views [2]*view, h hashing, firs
 	if second.total != first.suspect {
 		return nil, &movedError{}
 	}
-	if second.where[value.Source] == "" {
-		return first, nil
+	second.total = first.total
+	second.restrictTo(first)
+	return second, nil
+}
+
+// restrictTo joins the conditions of the fingerprint whose suspects this one narrows.
+func (f *fingerprint) restrictTo(wider *fingerprint) {
+	for side, condition := range wider.where {
+		f.where[side] = cmp.Or(warehouses.Template("$1 AND $2").Of(condition, f.where[side]), condition, f.where[side])
 	}
-	refined := *second
-	refined.total = first.total
-	return &refined, nil
 }

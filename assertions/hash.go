@@ -60,6 +60,9 @@ func nativeHashes(encodings []encoding, views [2]*view) (hashes [2]string) {
 			case scalar && own.Type.Name == other.Type.Name && own.Type.String() == other.Type.String():
 			case isInt64(own.Type) && isInt64(other.Type):
 				own = count(v.sql.Cast(own.SQL, warehouses.Int64Type))
+			case areEmbedded(views) && sharedType(own.Type, other.Type) != nil:
+				shared := *sharedType(own.Type, other.Type)
+				own = expr{SQL: v.sql.Cast(own.SQL, shared), Type: shared}
 			default:
 				if own = text(v.orLost(e.texts[side], own, "NULL")); own.SQL == "" {
 					return [2]string{}
@@ -70,6 +73,22 @@ func nativeHashes(encodings []encoding, views [2]*view) (hashes [2]string) {
 		hashes[side] = v.nativeHash(values)
 	}
 	return hashes
+}
+
+// sharedType gives the embedded engine's type that holds all the numbers or instants of two others, if it has one.
+func sharedType(a, b warehouses.Type) *warehouses.Type {
+	aDigits, aBounded := a.Digits()
+	bDigits, bBounded := b.Digits()
+	scale := max(a.Scale, b.Scale)
+	switch precision := max(aDigits, bDigits) + scale; {
+	case a.Kind.IsExact() && b.Kind.IsExact() && aBounded && bBounded && precision <= maxPrecision:
+		return &warehouses.Type{Kind: warehouses.Decimal, Precision: precision, Scale: scale}
+	case a.Kind == warehouses.Date && b.Kind == warehouses.Date:
+		return &warehouses.Type{Kind: warehouses.Date}
+	case a.Kind.IsInstant() && b.Kind.IsInstant() && scale <= timestampType.Scale:
+		return &timestampType
+	}
+	return nil
 }
 
 func isInt64(t warehouses.Type) bool {

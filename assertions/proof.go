@@ -75,6 +75,15 @@ func (p *Proof) prove(ctx context.Context, link *Link) error {
 	return nil
 }
 
+// adopt takes over the finished proof of the same engine.
+func (p *Proof) adopt(finished *Proof) {
+	p.once.Lock()
+	defer p.once.Unlock()
+	if p.proved == nil {
+		p.proved, p.refuted = finished.proved, finished.refuted
+	}
+}
+
 // evaluate runs probes in one query. If the engine rejects it, halving finds the probes that it rejects.
 func (p *Proof) evaluate(ctx context.Context, link *Link, probes []probe, first bool) error {
 	var items []string

@@ -12,7 +12,6 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/parity/parity/internal/value"
-	"github.com/parity/parity/warehouses"
 )
 
 // RowsMatch compares the rows cell by cell, by key.
@@ -57,7 +56,7 @@ func (check RowsMatch) plan(_ context.Context, c *Comparison) (task, error) {
 	}
 	h, obstacles := hashingOf(r.compared, r.key, c.views)
 	if obstacles == nil && c.countByFingerprint == nil && !c.scenario.InTarget {
-		c.countByFingerprint = func(ctx context.Context) (*fingerprint, error) { return c.scan(ctx, c.views, h, Buckets) }
+		c.countByFingerprint = func(ctx context.Context) (*fingerprint, error) { return c.survey(ctx, c.views, h) }
 	}
 	return func(ctx context.Context) (Finding, error) { return r.run(ctx, h, obstacles) }, nil
 }
@@ -85,12 +84,12 @@ func (r *rowCheck) run(ctx context.Context, h hashing, obstacles []*column) (fin
 			return Finding{}, fmt.Errorf("the embedded engine cannot hash %s; see parity doctor", listed(names(obstacles), maxCells))
 		}
 	}
-	f, err := r.scan(ctx, views, h, Buckets)
+	f, err := r.survey(ctx, views, h)
 	if err != nil {
 		return Finding{}, err
 	}
 	finding.Rows = &RowCounts{Source: f.total[value.Source].rows, Target: f.total[value.Target].rows, Columns: map[string]int64{}}
-	if len(f.unequal) > 0 {
+	if f.suspects() > 0 {
 		if err := r.examine(ctx, views, h, f, &finding); err != nil {
 			return Finding{}, err
 		}
@@ -108,86 +107,6 @@ func (r *rowCheck) fetchAll(ctx context.Context, views [2]*view) ([2]*view, erro
 		return err
 	})
 	return views, err
-}
-
-// sieveFrom is the number of rows above which sifting by hash is quicker than pairing them all.
-const sieveFrom = 10_000
-
-// examine narrows the unequal buckets, fetches what is left, and gives the verdict on it.
-func (r *rowCheck) examine(ctx context.Context, views [2]*view, h hashing, f *fingerprint, finding *Finding) (err error) {
-	s := newSieve(f.narrow(views), h, r.compared, r.key)
-	embedded := views[value.Source].link.isEmbedded() && views[value.Target].link.isEmbedded()
-	sifted := f.isDense() && (embedded && f.suspects() > sieveFrom || !embedded && inOneWarehouse(views) || s.tolerant != nil && f.suspects() > sieveFrom)
-	narrowed := f
-	if !sifted {
-		narrowed, err = r.refine(ctx, views, h, f)
-	} else if inOneWarehouse(views) || r.roomFor(views, f) == nil {
-		narrowed, err = r.sift(ctx, s, f)
-	}
-	if err != nil || narrowed.suspects() == 0 {
-		return err
-	}
-	if err := r.roomFor(views, narrowed); err != nil {
-		return fmt.Errorf("the source has %s and the target %s, and %s of %s fingerprints are unequal. To say which rows differ, %w",
-			counted(f.total[value.Source].rows, "row"), humanize.Comma(f.total[value.Target].rows),
-			humanize.Comma(int64(len(f.unequal))), humanize.Comma(int64(f.filled)), err)
-	}
-	fetched, err := r.fetch(ctx, narrowed.narrow(views), h, narrowed.suspect)
-	if err != nil {
-		return err
-	}
-	candidates := fetched
-	if (!sifted || narrowed == f) && narrowed.suspects() > sieveFrom {
-		local, _ := hashingOf(r.compared, r.key, fetched)
-		left, err := r.sift(ctx, newSieve(fetched, local, r.compared, r.key), narrowed)
-		if err != nil {
-			return err
-		}
-		candidates = left.narrow(fetched)
-	}
-	v := &verdict{rowCheck: r, views: candidates, background: fetched}
-	for side, original := range views {
-		if original.link.isEmbedded() && (sifted || narrowed.suspects() < backgroundRows) {
-			v.background[side] = original
-		}
-	}
-	return v.give(ctx, finding)
-}
-
-func (r *rowCheck) roomFor(views [2]*view, f *fingerprint) error {
-	for side, v := range views {
-		if err := v.link.roomFor(f.suspect[side].rows); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// fetch copies the suspect rows, and holds them against what the fingerprints said of them.
-func (r *rowCheck) fetch(ctx context.Context, views [2]*view, h hashing, expected [2]tally) (fetched [2]*view, err error) {
-	err = onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
-		v, hash := views[side], []expr(nil)
-		if v.mayMove() {
-			hash = []expr{count(h.row[side])}
-		}
-		if fetched[side], hash, err = r.land(ctx, v, r.compared, hash...); err != nil {
-			return err
-		}
-		sum := "0"
-		if v.mayMove() {
-			sum = fetched[side].sql.Sum(hash[0])
-		}
-		row, err := r.work.one(ctx, fetched[side].query("COUNT(*)", sum), []warehouses.Type{warehouses.Int64Type, warehouses.SumType})
-		if err != nil {
-			return err
-		}
-		got, err := tallyOf(row[0], row[1])
-		if err == nil && (got.rows != expected[side].rows || v.mayMove() && got != expected[side]) {
-			err = &movedError{}
-		}
-		return err
-	})
-	return fetched, err
 }
 
 // judge words the counts, and holds them against the allowance.

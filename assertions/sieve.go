@@ -1,195 +1,212 @@
 package assertions
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
-// sieve joins the sides by the hash of their key and discards the keys whose
-// rows provably match, those within a tolerance too. It groups rather than
-// joins, so that a repeated key cannot multiply rows.
+// sieve brings the sides together by the hash of their key, and discards the
+// keys whose rows provably match, those within a tolerance too.
 type sieve struct {
 	views [2]*view
 	h     hashing
-	// tolerant columns are compared by value, and the rest by this hash.
-	tolerant []*column
-	rest     [2]string
+	// The gauges' columns are compared by value, and the rest by this hash.
+	gauges []gauge
+	rest   [2]string
 }
 
 func newSieve(views [2]*view, h hashing, columns, key []*column) sieve {
 	s := sieve{views: views, h: h}
 	var rest []*column
 	for _, column := range columns {
-		if slices.Contains(key, column) || !hasProvableTolerance(column, views) {
-			rest = append(rest, column)
+		if g, ok := gaugeOf(column, views); ok && key != nil && !slices.Contains(key, column) {
+			s.gauges = append(s.gauges, g)
 		} else {
-			s.tolerant = append(s.tolerant, column)
+			rest = append(rest, column)
 		}
 	}
-	if s.tolerant != nil {
+	if s.gauges != nil {
 		s.rest, _ = hashOf(rest, views)
+	}
+	if slices.Contains(s.rest[:], "") {
+		s.gauges = nil
 	}
 	return s
 }
 
-func hasProvableTolerance(c *column, views [2]*view) bool {
-	return c.form.Rules.Within != nil && c.form.Type.Kind.IsNumber() && views[value.Source].isPlain(c) && views[value.Target].isPlain(c)
+// sieveFrom is the number of rows above which sifting by hash is quicker than pairing them all.
+const sieveFrom = 10_000
+
+// isWorthwhile reports whether sifting is likely to cost less than fetching all the suspects.
+func (s sieve) isWorthwhile(f *fingerprint) bool {
+	source, target := s.views[value.Source].sql, s.views[value.Target].sql
+	if inOneWarehouse(s.views) && !areEmbedded(s.views) {
+		return true
+	}
+	// Digests are cheap in an engine's own hash, but pay only if the many keys that are left can then be named.
+	cheap := areEmbedded(s.views) || source.Engine == target.Engine && source.AmongMany != ""
+	twice := [2]tally{f.suspect[0].plus(f.suspect[0]), f.suspect[1].plus(f.suspect[1])}
+	return f.suspects() > sieveFrom && (cheap && roomFor(s.views, twice) == nil || s.gauges != nil && roomFor(s.views, f.suspect) == nil)
 }
 
-// inOneWarehouse reports whether one query can read both views.
-func inOneWarehouse(views [2]*view) bool {
-	source, target := views[value.Source], views[value.Target]
-	clash := target.sql.Clash != nil && target.sql.Clash(source.from, target.from)
-	return !clash && (source.link == target.link || source.link.Proof == target.link.Proof)
-}
-
-// toleranceType is the type in which a tolerance is tested: exact if the engine has room, else a float.
-func toleranceType(c *column, views [2]*view) warehouses.Type {
-	digits, scale := 0, max(0, -int(c.form.Rules.Within.Amount.Exponent()))
-	for _, v := range views {
-		t := v.operands[c].Type
-		own, bounded := t.Digits()
-		if !t.Kind.IsExact() || !bounded || c.form.Rules.Within.Percent {
-			return warehouses.Float64Type
-		}
-		digits, scale = max(digits, own), max(scale, t.Scale)
-	}
-	if digits+scale > 36 {
-		return warehouses.Float64Type
-	}
-	return warehouses.Type{Kind: warehouses.Decimal, Precision: digits + scale + 1, Scale: scale}
-}
-
-// provablyWithin is true only of numbers of that type that are within the
-// column's tolerance. Floats leave a margin for their own rounding.
-func provablyWithin(d *warehouses.Dialect, c *column, t warehouses.Type, source, target string) string {
-	tolerance := c.form.Rules.Within
-	if t.Kind != warehouses.Float {
-		return warehouses.Template("ABS($1 - $2) <= $3").Of(source, target, tolerance.Amount.String())
-	}
-	float := func(f float64) string { return d.Constant(strconv.FormatFloat(f, 'e', -1, 64), t) }
-	margin := 1e-15
-	if c.form.Type.Kind == warehouses.Float && c.form.Type.Bits == 32 {
-		margin = 1.2e-7
-	}
-	bound := float(value.OfDecimal(tolerance.Amount).Float() * (1 - margin))
-	if tolerance.Percent {
-		bound = "ABS(" + source + ") * " + bound + " / 100"
-	}
-	// Some engines raise errors on overflow and underflow, and order NaN oddly.
-	ordinary := warehouses.Template("($1 = 0 OR ABS($1) BETWEEN " + float(1e-30) + " AND " + float(1e200) + ")")
-	return warehouses.Template("CASE WHEN $3 AND $4 THEN $1 = $2 AND $1 = 0 OR ABS($1 - $2) + (ABS($1) + ABS($2)) * $5 <= $6 ELSE 1 = 0 END").
-		Of(source, target, ordinary.Of(source), ordinary.Of(target), float(margin), bound)
-}
-
-// The columns of a digest.
+// The columns of a digest. The last two are there only with gauges.
 const (
 	digestKey = iota
-	digestIsSource
 	digestRow
 	digestRest
 	digestValues
 )
 
 func (s sieve) digest(side value.Side) []expr {
-	v := s.views[side]
-	exprs := []expr{count(s.h.key[side]), count(fmt.Sprint(1 - int(side))), count(s.h.row[side]), count(cmp.Or(s.rest[side], "0"))}
-	for _, column := range s.tolerant {
-		t := toleranceType(column, s.views)
-		exprs = append(exprs, expr{SQL: v.sql.Cast(v.operands[column].SQL, t), Type: t})
+	exprs := []expr{count(s.h.key[side]), count(s.h.row[side])}
+	if s.gauges != nil {
+		exprs = append(exprs, count(s.rest[side]))
+	}
+	for _, g := range s.gauges {
+		exprs = append(exprs, g.read(s.views[side]))
 	}
 	return exprs
 }
 
-// keys gives, over both digests, one row per key: the key or -1 if its rows match, then each side's rows and sum.
-func (s sieve) keys(d *warehouses.Dialect, digests [2]string, sums bool) string {
-	isSource, row := alias(digestIsSource), alias(digestRow)
+// isSource marks the source's digests with 1, and the target's with 0.
+const isSource = "parity_is_source"
+
+func marked(digest string, side value.Side) string {
+	return fmt.Sprintf("SELECT %d AS %s, %s", 1-side, isSource, strings.TrimPrefix(digest, "SELECT "))
+}
+
+// keysAs names the columns that [sieve.grouped] and [sieve.joined] give: the key, or -1 if
+// its rows match, then each side's rows and sum. No name shadows a digest's.
+func keysAs(items ...string) string {
+	return strings.ReplaceAll(selectList(items), " AS parity_", " AS parity_key_")
+}
+
+// grouped gives one row per key, however often the key repeats.
+func (s sieve) grouped(d *warehouses.Dialect, digests [2]string) string {
+	row := alias(digestRow)
 	same := fmt.Sprintf("COUNT(*) = 2 * SUM(%s) AND MIN(%[2]s) = MAX(%[2]s)", isSource, row)
-	if s.tolerant != nil {
+	if s.gauges != nil {
 		same += fmt.Sprintf(" OR COUNT(*) = 2 AND SUM(%s) = 1 AND MIN(%[2]s) = MAX(%[2]s)", isSource, alias(digestRest))
 	}
-	for i, column := range s.tolerant {
+	for i, g := range s.gauges {
 		of := func(side int) string {
 			return fmt.Sprintf("MAX(CASE WHEN %s = %d THEN %s END)", isSource, side, alias(digestValues+i))
 		}
-		same += fmt.Sprintf(" AND (COUNT(%s) = 0 OR %s)", alias(digestValues+i), provablyWithin(d, column, toleranceType(column, s.views), of(1), of(0)))
+		same += fmt.Sprintf(" AND (COUNT(%s) = 0 OR %s)", alias(digestValues+i), g.within(d, of(1), of(0)))
 	}
 	items := []string{fmt.Sprintf("CASE WHEN %s THEN -1 ELSE %s END", same, alias(digestKey)), "SUM(" + isSource + ")", "0", "COUNT(*) - SUM(" + isSource + ")", "0"}
 	for _, side := range value.Sides {
-		if sums {
+		if s.mayMove() {
 			items[2+2*side] = fmt.Sprintf("SUM(%s)", d.Cast(fmt.Sprintf("CASE WHEN %s = %d THEN %s ELSE 0 END", isSource, 1-side, row), warehouses.SumType))
 		}
 	}
-	// The union's columns are renamed on the way out, so that no alias shadows one of them.
-	return strings.ReplaceAll(selectList(items), " AS parity_", " AS parity_key_") +
-		subquery(digests[value.Source]+" UNION ALL "+digests[value.Target]) + " GROUP BY " + alias(digestKey)
+	return keysAs(items...) + subquery(marked(digests[value.Source], value.Source)+" UNION ALL "+marked(digests[value.Target], value.Target)) + " GROUP BY " + alias(digestKey)
+}
+
+// joined is the embedded engine's quicker way, for keys that do not repeat. A key
+// that does multiplies rows, up to the limit, and the counts then show it.
+func (s sieve) joined(d *warehouses.Dialect, digests [2]string, limit int64) string {
+	equal := warehouses.Template("s.$1 = t.$1")
+	same := equal.Of(alias(digestRow))
+	if s.gauges != nil {
+		same = equal.Of(alias(digestRest))
+	}
+	for i, g := range s.gauges {
+		source, target := "s."+alias(digestValues+i), "t."+alias(digestValues+i)
+		same += fmt.Sprintf(" AND (%s IS NOT DISTINCT FROM %s OR %s)", source, target, g.within(d, source, target))
+	}
+	items := []string{fmt.Sprintf("CASE WHEN %s THEN -1 ELSE COALESCE(s.%s, t.%[2]s) END", same, alias(digestKey))}
+	for _, side := range []string{"s.", "t."} {
+		sum := "0"
+		if s.mayMove() {
+			sum = "COALESCE(" + side + alias(digestRow) + ", 0)"
+		}
+		items = append(items, "CAST("+side+alias(digestKey)+" IS NOT NULL AS INTEGER)", sum)
+	}
+	return fmt.Sprintf("%s FROM (%s) s FULL JOIN (%s) t ON %s LIMIT %d", keysAs(items...), digests[value.Source], digests[value.Target], equal.Of(alias(digestKey)), limit)
+}
+
+func (s sieve) mayMove() bool {
+	return s.views[value.Source].mayMove() || s.views[value.Target].mayMove()
+}
+
+// digests gives the link on which both sides' digests can be read, fetching them if need be.
+func (c *Comparison) digests(ctx context.Context, s sieve) (link *Link, digests [2]string, err error) {
+	if inOneWarehouse(s.views) {
+		for side, v := range s.views {
+			digests[side] = v.query(sqlOf(s.digest(v.side))...)
+		}
+		return s.views[value.Target].link, digests, nil
+	}
+	err = onBoth(ctx, func(ctx context.Context, side value.Side) error {
+		v, exprs := s.views[side], s.digest(side)
+		items, types := v.storing(exprs...)
+		from, stored, err := c.store(ctx, v.link, v.query(items...), types)
+		if err != nil {
+			return err
+		}
+		for i, e := range exprs {
+			items[i] = c.work.Proof.proved.Cast(stored[i].SQL, e.Type)
+		}
+		digests[side] = (&view{from: from}).query(items...)
+		return nil
+	})
+	return c.work, digests, err
 }
 
 // sift narrows a fingerprint's suspects to the keys that may differ.
 func (c *Comparison) sift(ctx context.Context, s sieve, f *fingerprint) (*fingerprint, error) {
-	link, digests := s.views[value.Target].link, [2]string{}
-	joined := inOneWarehouse(s.views)
-	err := onBoth(ctx, func(ctx context.Context, side value.Side) error {
-		v, exprs := s.views[side], s.digest(side)
-		if !joined {
-			items, types := v.storing(exprs...)
-			from, stored, err := c.store(ctx, v.link, v.query(items...), types)
-			if err != nil {
-				return err
-			}
-			v = &view{from: from}
-			for i := range exprs {
-				exprs[i].SQL = c.work.Proof.proved.Cast(stored[i].SQL, exprs[i].Type)
-			}
-		}
-		digests[side] = v.query(sqlOf(exprs)...)
-		return nil
-	})
+	link, digests, err := c.digests(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if !joined {
-		link = c.work
+	if link.isEmbedded() {
+		limit := f.suspect[value.Source].rows + f.suspect[value.Target].rows + 1
+		if sifted, err := c.siftBy(ctx, s, f, link, s.joined(link.Proof.proved, digests, limit)); !errors.As(err, new(*movedError)) {
+			return sifted, err
+		}
 	}
-	d, sums := link.Proof.proved, s.views[value.Source].mayMove() || s.views[value.Target].mayMove()
-	keys := subquery(s.keys(d, digests, sums))
+	return c.siftBy(ctx, s, f, link, s.grouped(link.Proof.proved, digests))
+}
+
+func (c *Comparison) siftBy(ctx context.Context, s sieve, f *fingerprint, link *Link, keys string) (*fingerprint, error) {
 	items := []string{"parity_key_0"}
 	for i := 1; i <= 4; i++ {
-		items = append(items, d.Sum(expr{SQL: "parity_key_" + strconv.Itoa(i), Type: warehouses.SumType}))
+		items = append(items, link.Proof.proved.Sum(expr{SQL: numbered("parity_key_", i), Type: warehouses.SumType}))
 	}
 	types := []warehouses.Type{warehouses.Int64Type, warehouses.SumType, warehouses.SumType, warehouses.SumType, warehouses.SumType}
-	table, _, err := c.store(ctx, link, selectList(items)+keys+" GROUP BY parity_key_0", types)
+	table, _, err := c.store(ctx, link, selectList(items)+subquery(keys)+" GROUP BY parity_key_0", types)
 	if err != nil {
 		return nil, err
 	}
-	sifted, count, err := c.siftedTallies(ctx, table, f, sums)
+	sifted, count, err := c.siftedTallies(ctx, table, f, s.mayMove())
 	if err != nil {
 		return nil, err
 	}
 	suspects := "SELECT " + alias(0) + " FROM " + table + " WHERE " + alias(0) + " >= 0"
 	var listed []int64
-	if count <= maxListed {
+	if !areEmbedded(s.views) && count <= max(s.views[value.Source].listable(), s.views[value.Target].listable()) {
 		err = c.work.each(ctx, suspects+" ORDER BY 1", types[:1], func(row []value.Value) { listed = append(listed, row[0].Int()) })
 	}
 	for side, v := range s.views {
 		switch {
 		case v.link.isEmbedded():
 			sifted.where[side] = s.h.key[side] + " IN (" + suspects + ")"
-		case count <= maxListed:
-			sifted.where[side] = among(s.h.key[side], listed)
-		case joined:
-			sifted.where[side] = s.h.key[side] + " IN (SELECT parity_key_0" + keys + " WHERE parity_key_0 >= 0)"
+		case count <= v.listable():
+			sifted.where[side] = v.among(s.h.key[side], listed)
+		case inOneWarehouse(s.views):
+			sifted.where[side] = s.h.key[side] + " IN (SELECT parity_key_0" + subquery(keys) + " WHERE parity_key_0 >= 0)"
 		default:
 			return f, nil
 		}
 	}
+	sifted.restrictTo(f)
 	return sifted, err
 }
 
@@ -200,7 +217,7 @@ func (c *Comparison) siftedTallies(ctx context.Context, table string, f *fingerp
 	for i := 1; i <= 4; i++ {
 		items, types = append(items, "CAST(SUM(CAST("+alias(i)+" AS HUGEINT)) AS VARCHAR)"), append(types, warehouses.SumType)
 	}
-	sifted = &fingerprint{total: f.total}
+	sifted = &fingerprint{total: f.total, sifted: true}
 	var seen [2]tally
 	err = c.work.each(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+table+" GROUP BY 1", types, func(row []value.Value) {
 		for side := range seen {
@@ -217,14 +234,3 @@ func (c *Comparison) siftedTallies(ctx context.Context, table string, f *fingerp
 	}
 	return sifted, keys, err
 }
-
-func sqlOf(exprs []expr) []string {
-	items := make([]string, len(exprs))
-	for i, e := range exprs {
-		items[i] = e.SQL
-	}
-	return items
-}
-
-// mayMove reports whether two queries of the view may see different rows.
-func (v *view) mayMove() bool { return !v.sql.Snapshot && !v.link.isEmbedded() }

@@ -61,19 +61,14 @@ func comparableForms(c *column, views [2]*view) (forms [2]string) {
 // commonType gives a type that holds both operands' values exactly; nil if they already share one.
 func commonType(source, target operand) (common *warehouses.Type, ok bool) {
 	a, b := source.Type, target.Type
-	aDigits, aBounded := a.Digits()
-	bDigits, bBounded := b.Digits()
 	switch {
 	case a.Kind == warehouses.Float || b.Kind == warehouses.Float:
 		return nil, a.Kind == b.Kind && source.holds.Bits == target.holds.Bits
 	case a.String() == b.String(), a.Kind == b.Kind && (a.Kind == warehouses.Text || a.Kind == warehouses.Binary), isInt64(a) && isInt64(b):
 		return nil, true
-	case a.Kind.IsExact() && b.Kind.IsExact():
-		scale := max(a.Scale, b.Scale)
-		common = &warehouses.Type{Kind: warehouses.Decimal, Precision: max(aDigits, bDigits) + scale, Scale: scale}
-		return common, aBounded && bBounded && common.Precision <= 38
 	}
-	return &timestampType, a.Kind.IsInstant() && b.Kind.IsInstant() && max(a.Scale, b.Scale) <= timestampType.Scale
+	common = sharedType(a, b)
+	return common, common != nil
 }
 
 func (v *verdict) give(ctx context.Context, finding *Finding) error {
@@ -233,9 +228,8 @@ func (v *verdict) differs(i int) string {
 			target.normalise(column, value.Target, value.Decode(b, target.holds))) == nil)
 	})
 	proved := "false"
-	if d := joined[value.Source].sql; hasProvableTolerance(column, joined) {
-		t := toleranceType(column, joined)
-		proved = provablyWithin(d, column, t, d.Cast(source.SQL, t), d.Cast(target.SQL, t))
+	if g, ok := gaugeOf(column, joined); ok {
+		proved = g.within(v.work.Proof.proved, g.read(joined[value.Source]).SQL, g.read(joined[value.Target]).SQL)
 	}
 	return fmt.Sprintf("CASE WHEN NOT (%s) THEN false WHEN %s THEN false ELSE %s IS DISTINCT FROM 'true' END",
 		sql, proved, call.Of(joined[value.Source].asText(column), joined[value.Target].asText(column)))

@@ -84,6 +84,27 @@ func (v *view) exprs(columns []*column) []expr {
 	return exprs
 }
 
+func sqlOf(exprs []expr) []string {
+	items := make([]string, len(exprs))
+	for i, e := range exprs {
+		items[i] = e.SQL
+	}
+	return items
+}
+
+// mayMove reports whether two queries of the view may see different rows.
+func (v *view) mayMove() bool { return !v.sql.Snapshot && !v.link.isEmbedded() }
+
+// inOneWarehouse reports whether one query can read both views.
+func inOneWarehouse(views [2]*view) bool {
+	source, target := views[value.Source].link, views[value.Target].link
+	return source == target || source.Proof == target.Proof
+}
+
+func areEmbedded(views [2]*view) bool {
+	return views[value.Source].link.isEmbedded() && views[value.Target].link.isEmbedded()
+}
+
 func count(sql string) expr { return expr{SQL: sql, Type: warehouses.Int64Type} }
 
 // isNull tests a struct by its print, since in standard SQL a struct of NULLs IS NULL too.

@@ -106,6 +106,7 @@ type Dialect struct {
 	NativeHash func(values []Expr) string
 
 	Mod         Template // $1 modulo $2, for integers
+	AmongMany   Template // the integer $1 is in the list $2, such as 1, 2; set only where that may hold millions
 	ToFloat     Template // $1 as a 64-bit float; set only where CAST would lose digits
 	Length      Template // code points of the text $1; proved
 	Cardinality Template // elements of the array $1

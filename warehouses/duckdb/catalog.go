@@ -2,6 +2,7 @@ package duckdb
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +12,11 @@ import (
 
 // texts runs a small query whose columns are all text and never NULL.
 func (w *workspace) texts(ctx context.Context, query string) (table [][]string, err error) {
-	rows, err := w.conn.QueryContext(ctx, query)
+	var rows *sql.Rows
+	err = w.engine.memory.run(ctx, w.conn, func() (err error) {
+		rows, err = w.conn.QueryContext(ctx, query)
+		return err
+	})
 	if err != nil {
 		return nil, explain(ctx, err)
 	}

@@ -3,14 +3,12 @@
 package duckdb
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,13 +29,14 @@ type Engine struct {
 	dir       *scratch.Dir
 	serial    atomic.Int64 // numbers tables, files and functions
 	functions functions
+	memory    memory
 
 	attaching sync.Mutex
 	catalogs  map[string]string // by the path of the attached file
 }
 
 // Start starts an engine that spills to a private folder beyond memoryLimit,
-// such as "2GB". The empty limit is 500MB a core, and at least 1GB.
+// such as "2GB". The empty limit is one that suits the machine.
 func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	dir, err := scratch.New()
 	if err != nil {
@@ -51,10 +50,13 @@ func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	engine.db.SetMaxIdleConns(0) // a session's settings end with it
 	// The settings are locked since a query could change them, and so write a file: enable_logging() does.
 	_, err = engine.db.ExecContext(ctx, fmt.Sprintf(`SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';
-		SET temp_directory = %s; SET memory_limit = %s; SET enable_external_file_cache = false;
-		SET preserve_insertion_order = false; CREATE SCHEMA %s;
-		SET allowed_configs = ['file_search_path', 'search_path', 'schema']; SET lock_configuration = true`,
-		dialect.Text(filepath.Join(dir.Path, "spill")), dialect.Text(cmp.Or(memoryLimit, fmt.Sprint(500*max(2, runtime.NumCPU()), "MB"))), keptSchema))
+		SET temp_directory = %s; SET enable_external_file_cache = false;
+		SET preserve_insertion_order = false; SET perfect_ht_threshold = 17; SET read_ahead_depth = 0; CREATE SCHEMA %s;
+		SET allowed_configs = ['file_search_path', 'search_path', 'schema', 'memory_limit', 'max_memory']; SET lock_configuration = true`,
+		dialect.Text(filepath.Join(dir.Path, "spill")), keptSchema))
+	if err == nil {
+		err = engine.memory.start(ctx, engine.db, memoryLimit)
+	}
 	if err == nil {
 		err = engine.functions.register(ctx, engine.db)
 	}

@@ -66,8 +66,10 @@ func explain(ctx context.Context, err error) error {
 func (w *workspace) Dialect() *warehouses.Dialect { return dialect }
 
 func (w *workspace) exec(ctx context.Context, statement string) error {
-	_, err := w.conn.ExecContext(ctx, statement)
-	return explain(ctx, err)
+	return explain(ctx, w.engine.memory.run(ctx, w.conn, func() error {
+		_, err := w.conn.ExecContext(ctx, statement)
+		return err
+	}))
 }
 
 func (w *workspace) nextName() string { return "t" + strconv.FormatInt(w.engine.serial.Add(1), 10) }

@@ -43,6 +43,7 @@ func init() {
 	d.Digest = "CAST(CAST('x' || substr(md5(" + asUTF8 + "), 18) AS BIT(60)) AS BIGINT)"
 	d.NativeHash = nativeHash
 	d.Mod = "($1 % $2)"
+	d.AmongMany = "$1 IN (SELECT unnest(CAST('{$2}' AS BIGINT[])))"
 	d.Length = "length(CAST($1 AS TEXT))"
 	d.Cardinality = "COALESCE(array_length($1, 1), cardinality($1))" // the outer dimension, which an empty array lacks
 	d.Lower = `(lower(CAST($1 AS TEXT) COLLATE "default") COLLATE "C")`

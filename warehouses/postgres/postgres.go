@@ -51,6 +51,7 @@ func (w *warehouse) preferred(purpose warehouses.Purpose) []setting {
 		{"row_security", "off"},                      // a policy that would hide rows is then an error
 		{"jit", "off"},                               // compiling a wide row's hash takes longer than it saves
 		{"idle_in_transaction_session_timeout", "0"}, // a session waits while the other side works
+		{"synchronize_seqscans", "off"},              // a table's first rows are then the same on every run
 		// The planner expects a bucket per key. Left alone, it would sort the
 		// whole table for a fingerprint, or group it in a single process.
 		{"enable_sort", "off"},

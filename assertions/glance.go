@@ -1,0 +1,94 @@
+package assertions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+)
+
+// GlanceFrom is the stored bytes per column from which a table is glanced at
+// before it is fingerprinted. Tests lower it.
+var GlanceFrom int64 = 8 << 20
+
+// survey gives the first fingerprint of the views, once for all checks.
+func (c *Comparison) survey(ctx context.Context, views [2]*view, h hashing) (f *fingerprint, err error) {
+	var subject [2]string
+	for side, v := range views {
+		subject[side] = v.query(h.key[side], h.row[side])
+	}
+	if known := c.fingerprints[subject]; known != nil {
+		return known, nil
+	}
+	if f, err = c.glance(ctx, views, h); f == nil && err == nil {
+		f, err = c.scan(ctx, views, h, Buckets)
+	}
+	c.fingerprints[subject] = f
+	return f, err
+}
+
+// glance spares a fingerprint that could narrow nothing. It reads the first rows
+// of both sides, and more while many differ. Once more differ than there are
+// buckets, it gives a fingerprint that suspects every row; otherwise nil.
+func (c *Comparison) glance(ctx context.Context, views [2]*view, h hashing) (*fingerprint, error) {
+	if slices.ContainsFunc(views[:], func(v *view) bool { return !c.suitsGlance(ctx, v) }) {
+		return nil, nil
+	}
+	const growth, fewestShare = 8, 50
+	for rows := max(2, Buckets/4); ; rows *= growth {
+		if roomFor(views, [2]tally{{rows: rows + Buckets}, {rows: rows + Buckets}}) != nil {
+			return nil, nil
+		}
+		changed, err := changedAmongFirst(ctx, views, h, rows)
+		if err != nil || changed*fewestShare < rows {
+			return nil, err
+		}
+		if changed > Buckets {
+			break
+		}
+	}
+	f := &fingerprint{}
+	err := onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
+		f.total[side].rows, err = views[side].rows(ctx)
+		return err
+	})
+	if f.suspect = f.total; err != nil || roomFor(views, f.suspect) != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// suitsGlance reports whether a view is a large table whose first rows cost
+// nothing, and which needs no fingerprint to show that it stood still.
+func (c *Comparison) suitsGlance(ctx context.Context, v *view) bool {
+	relation := c.scenario.Sides[v.side].Relation
+	if relation.Size == nil || v != c.views[v.side] || v.where != nil || v.mayMove() || v.link.DryRun {
+		return false
+	}
+	bytes, err := relation.Size(ctx)
+	return err == nil && bytes >= GlanceFrom*int64(len(relation.Columns))
+}
+
+// changedAmongFirst counts the keys that are among both sides' first rows, with unequal
+// hashes. If a key repeats, that shows nothing, and the count is zero.
+func changedAmongFirst(ctx context.Context, views [2]*view, h hashing, rows int64) (changed int64, err error) {
+	hashes, read := [2]map[int64]int64{{}, {}}, [2]int{}
+	err = onBoth(ctx, func(ctx context.Context, side value.Side) error {
+		query := fmt.Sprintf("%s LIMIT %d", views[side].query(h.key[side], h.row[side]), rows)
+		return views[side].link.each(ctx, query, []warehouses.Type{warehouses.Int64Type, warehouses.Int64Type}, func(row []value.Value) {
+			hashes[side][row[0].Int()] = row[1].Int()
+			read[side]++
+		})
+	})
+	if read != [2]int{len(hashes[value.Source]), len(hashes[value.Target])} {
+		return 0, err
+	}
+	for key, source := range hashes[value.Source] {
+		if target, ok := hashes[value.Target][key]; ok && source != target {
+			changed++
+		}
+	}
+	return changed, err
+}
