@@ -47,8 +47,10 @@ func open(ctx context.Context, config warehouses.Config) (warehouses.Warehouse, 
 func (b bucket) Dialect() *warehouses.Dialect { return b.engine.Dialect() }
 func (b bucket) Close() error                 { return b.store.Close() }
 
-// Begin asks S3 nothing, since a policy may allow only the prefixes that are then read.
 func (b bucket) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
+	if err := b.store.Reach(ctx, b.root); err != nil {
+		return nil, err
+	}
 	workspace, err := b.engine.Workspace(ctx, purpose)
 	if err != nil {
 		return nil, err

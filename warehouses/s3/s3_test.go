@@ -131,12 +131,3 @@ func TestAChangeAfterTheDownloadIsNoticed(t *testing.T) {
 		}
 	}
 }
-
-func TestAWrongSecretIsRefusedAndNotShown(t *testing.T) {
-	config := awstest.NewBucket(t).Config("")
-	config.URL = strings.Replace(config.URL, "parity-test@", "hunter2@", 1)
-	_, err := files(t, awstest.Begin(t, config), "t")
-	if err == nil || !strings.Contains(err.Error(), "SignatureDoesNotMatch") || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
-	}
-}

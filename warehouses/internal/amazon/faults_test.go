@@ -215,6 +215,16 @@ func TestABucketIsFollowedToItsRegion(t *testing.T) {
 	}
 }
 
+func TestABucketThatMayNotBeListedIsStillReached(t *testing.T) {
+	reach := func(code string) error {
+		return storeAt(t, refuse(http.StatusForbidden, code)).Reach(t.Context(), Location{Bucket: "bucket"})
+	}
+	if err := reach("AccessDenied"); err != nil {
+		t.Error(err)
+	}
+	wantError(t, reach("InvalidAccessKeyId"), "InvalidAccessKeyId", false)
+}
+
 func TestAddresses(t *testing.T) {
 	address, err := ParseAddress("s3://KEY:a/b+c%40@bucket/x@y z/?region=eu-west-1", "")
 	if err != nil || address.secret != "a/b+c@" || address.Path != "bucket/x@y z/" || address.Parameters.Get("region") != "eu-west-1" {

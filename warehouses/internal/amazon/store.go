@@ -82,6 +82,16 @@ func (s *Store) regionOf(bucket string) func(*s3.Options) {
 	}
 }
 
+// Reach fails unless the sign-in is good and the bucket exists. It forgives a
+// denial, since a policy may allow only the prefixes that are then read.
+func (s *Store) Reach(ctx context.Context, prefix Location) error {
+	_, err := s.page(ctx, &s3.ListObjectsV2Input{Bucket: &prefix.Bucket, Prefix: &prefix.Key, MaxKeys: new(int32(1))})
+	if err == nil || HasCode(err, "AccessDenied") {
+		return nil
+	}
+	return Explain(ctx, "opening "+prefix.String(), err)
+}
+
 // List gives every object whose key starts with the prefix's, in the server's order.
 func (s *Store) List(ctx context.Context, prefix Location) ([]Object, error) {
 	objects, _, err := s.list(ctx, prefix, nil)
