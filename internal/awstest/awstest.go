@@ -126,20 +126,27 @@ type Table struct {
 // Create adds a table and its partitions to the catalog.
 func (d *Database) Create(table Table) {
 	d.t.Helper()
-	input := cmp.Or(map[string]string{Parquet: "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat"}[table.SerDe],
-		"org.apache.hadoop.mapred.TextInputFormat")
-	storage := func(folder string) *types.StorageDescriptor {
-		return &types.StorageDescriptor{Location: new(d.Bucket.Location(folder)), Columns: columns(table.Columns),
-			InputFormat: &input, SerdeInfo: &types.SerDeInfo{SerializationLibrary: &table.SerDe}}
-	}
 	_, err := d.client.CreateTable(context.Background(), &glue.CreateTableInput{DatabaseName: &d.Name, TableInput: &types.TableInput{
-		Name: &table.Name, Parameters: table.Properties, PartitionKeys: columns(table.Keys), StorageDescriptor: storage(table.Name)}})
+		Name: &table.Name, Parameters: table.Properties, PartitionKeys: columns(table.Keys), StorageDescriptor: d.storage(table, table.Name)}})
 	must(d.t, err)
+	d.AddPartitions(table)
+}
+
+// AddPartitions adds the partitions of a table that the catalog has.
+func (d *Database) AddPartitions(table Table) {
+	d.t.Helper()
 	for folder, values := range table.Partitions {
 		_, err := d.client.CreatePartition(context.Background(), &glue.CreatePartitionInput{DatabaseName: &d.Name, TableName: &table.Name,
-			PartitionInput: &types.PartitionInput{Values: values, StorageDescriptor: storage(folder)}})
+			PartitionInput: &types.PartitionInput{Values: values, StorageDescriptor: d.storage(table, folder)}})
 		must(d.t, err)
 	}
+}
+
+func (d *Database) storage(table Table, folder string) *types.StorageDescriptor {
+	input := cmp.Or(map[string]string{Parquet: "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat"}[table.SerDe],
+		"org.apache.hadoop.mapred.TextInputFormat")
+	return &types.StorageDescriptor{Location: new(d.Bucket.Location(folder)), Columns: columns(table.Columns),
+		InputFormat: &input, SerdeInfo: &types.SerDeInfo{SerializationLibrary: &table.SerDe}}
 }
 
 func columns(declarations []string) (list []types.Column) {

@@ -116,6 +116,22 @@ func TestTablesAreReadAsDeclared(t *testing.T) {
 	}
 }
 
+func TestAPartitionThatIsAddedDuringARunIsNoticed(t *testing.T) {
+	database := awstest.NewDatabase(t)
+	table := awstest.Table{Name: "t", SerDe: awstest.Text, Columns: []string{"id:int"}, Keys: []string{"p:int"}, Partitions: map[string][]string{"t/a": {"1"}}}
+	database.Bucket.Put(map[string]string{"t/a/part": "1\n", "t/b/part": "2\n"})
+	database.Create(table)
+	relation, err := awstest.Begin(t, database.Config()).Table(t.Context(), warehouses.Name{{Text: "t"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	table.Partitions = map[string][]string{"t/b": {"2"}}
+	database.AddPartitions(table)
+	if err := relation.Unchanged(t.Context()); err == nil || !strings.Contains(err.Error(), "t/b/part appeared") {
+		t.Errorf("got %v, want the new partition's object named", err)
+	}
+}
+
 func TestWhatIsNotLooseFilesIsRefused(t *testing.T) {
 	database := awstest.NewDatabase(t)
 	w := awstest.Begin(t, database.Config())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
@@ -16,13 +17,17 @@ import (
 
 // pagedCatalog talks to a mock that gives a page for each token, since moto does not page.
 func pagedCatalog(t *testing.T, pages map[string]string) *catalog {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return mockCatalog(t, func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ NextToken string }
 		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 			t.Error(err)
 		}
 		fmt.Fprint(w, pages[request.NextToken])
-	}))
+	})
+}
+
+func mockCatalog(t *testing.T, handler http.HandlerFunc) *catalog {
+	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	opened, err := open(t.Context(), warehouses.Config{URL: "glue://me:secret@db?region=us-east-1", Endpoint: server.URL, Embedded: new(duckdb.Engine)})
 	if err != nil {
@@ -53,5 +58,25 @@ func TestEveryPageOfTablesIsRead(t *testing.T) {
 	s := session{catalog: pagedCatalog(t, map[string]string{"": `{"TableList": [{"Name": "b"}], "NextToken": "2"}`, "2": `{"TableList": [{"Name": "a"}]}`})}
 	if tables, err := s.Tables(t.Context()); err != nil || fmt.Sprint(tables) != "[a b]" {
 		t.Errorf("got %v, %v", tables, err)
+	}
+}
+
+func TestThrottlingIsRetriedAndAnExpiredTokenIsNot(t *testing.T) {
+	for code, want := range map[string]string{
+		"ThrottlingException":   "[a] <nil>",
+		"ExpiredTokenException": "[] listing the tables of db: No (ExpiredTokenException)",
+	} {
+		var refused atomic.Bool
+		s := session{catalog: mockCatalog(t, func(w http.ResponseWriter, _ *http.Request) {
+			if refused.Swap(true) {
+				fmt.Fprint(w, `{"TableList": [{"Name": "a"}]}`)
+				return
+			}
+			w.WriteHeader(http.StatusBadRequest)
+			fmt.Fprintf(w, `{"__type": %q, "message": "No."}`, code)
+		})}
+		if got := fmt.Sprint(s.Tables(t.Context())); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
