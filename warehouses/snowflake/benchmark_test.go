@@ -1,8 +1,12 @@
+//go:build unix
+
 package snowflake
 
 import (
 	"database/sql"
 	"fmt"
+	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -14,7 +18,7 @@ import (
 
 // BenchmarkArrowAgainstRows reads one result, with the columns of TPC-H's LINEITEM,
 // through the adapter and through database/sql. The stand-in's result cache serves
-// both the same gzipped chunks. The metric "times" is the ratio of their speeds.
+// both the same gzipped chunks. The metrics "times" and "times-by-cpu" are the ratio of their speeds.
 func BenchmarkArrowAgainstRows(b *testing.B) {
 	const rowCount, query = 400_000, "SELECT * FROM lineitem"
 	server := start(b)
@@ -61,19 +65,31 @@ func BenchmarkArrowAgainstRows(b *testing.B) {
 		check(b, rows.Err())
 		return count
 	}
-	timed := func(read func() int64) float64 {
-		started := time.Now()
+	type spent struct{ clock, cpu time.Duration }
+	measure := func(read func() int64, total *spent) {
+		runtime.GC() // each path pays for its own garbage only
+		clock, cpu := time.Now(), cpuTime(b)
 		same(b, read(), rowCount)
-		return time.Since(started).Seconds()
+		total.clock, total.cpu = total.clock+time.Since(clock), total.cpu+cpuTime(b)-cpu
 	}
-	timed(viaArrow) // encodes the chunks
-	timed(viaRows)  // signs in
-	var arrowSeconds, rowSeconds float64
+	viaArrow() // encodes the chunks
+	viaRows()  // signs in
+	var arrow, rows spent
 	for b.Loop() {
-		arrowSeconds += timed(viaArrow)
-		rowSeconds += timed(viaRows)
+		measure(viaArrow, &arrow)
+		measure(viaRows, &rows)
 	}
-	b.ReportMetric(rowCount*float64(b.N)/arrowSeconds, "arrow-rows/s")
-	b.ReportMetric(rowCount*float64(b.N)/rowSeconds, "sql-rows/s")
-	b.ReportMetric(rowSeconds/arrowSeconds, "times")
+	b.ReportMetric(rowCount*float64(b.N)/arrow.clock.Seconds(), "arrow-rows/s")
+	b.ReportMetric(rowCount*float64(b.N)/rows.clock.Seconds(), "sql-rows/s")
+	b.ReportMetric(rows.clock.Seconds()/arrow.clock.Seconds(), "times")
+	b.ReportMetric(rowCount*float64(b.N)/arrow.cpu.Seconds(), "arrow-rows/cpu-s")
+	b.ReportMetric(rowCount*float64(b.N)/rows.cpu.Seconds(), "sql-rows/cpu-s")
+	b.ReportMetric(rows.cpu.Seconds()/arrow.cpu.Seconds(), "times-by-cpu")
+}
+
+// cpuTime is the whole process's, so it includes the stand-in's work for either path.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
