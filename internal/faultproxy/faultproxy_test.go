@@ -47,8 +47,8 @@ func say(t *testing.T, conn net.Conn, text, want string) {
 func TestCutStrikesAtTheChosenByteAndOnlySoOften(t *testing.T) {
 	proxy := faultproxy.Start(t, startEcho(t), faultproxy.Fault{Request: "select", After: 5, Times: 1})
 	conn := dial(t, proxy)
-	say(t, conn, "hello, sel", "hello, sel")
-	say(t, conn, "ect rows", "ect r")
+	say(t, conn, "hello, se", "hello, se")
+	say(t, conn, "lect rows", "lect ")
 	if n, err := conn.Read(make([]byte, 1)); n > 0 || err == nil {
 		t.Error("the connection went on after the cut")
 	}

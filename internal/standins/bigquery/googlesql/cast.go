@@ -95,7 +95,7 @@ func (e expr) cast(to Type) expr {
 	}
 	conversion, allowed := conversions[e.family()+" "+to.family()]
 	if !allowed {
-		refuse("Invalid cast from %s", e.Type.String()+" to "+to.String())
+		refuse("Invalid cast from %s", e.String()+" to "+to.String())
 	}
 	return build(to, conversion, e, textConstant(to.Name))
 }

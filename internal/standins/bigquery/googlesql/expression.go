@@ -131,7 +131,7 @@ func (s *scope) path(c *cursor) expr {
 		at := slices.IndexFunc(e.Fields, func(field Column) bool { return strings.EqualFold(field.Name, name) })
 		switch {
 		case at < 0:
-			refuse("Cannot access field %s", name+" on a value with type "+e.Type.String())
+			refuse("Cannot access field %s", name+" on a value with type "+e.String())
 		case e.members != nil:
 			e = e.members[at]
 		default:

@@ -148,7 +148,7 @@ func overloads(signatures ...signature) function {
 				return build(s.result, s.template, mapped(arguments, func(i int, e expr) expr { return e.cast(s.parameters[i]) })...)
 			}
 		}
-		refuse("No matching signature for a function with argument types: %s", listed(arguments, func(_ int, e expr) string { return e.Type.String() }))
+		refuse("No matching signature for a function with argument types: %s", listed(arguments, func(_ int, e expr) string { return e.String() }))
 		return expr{}
 	}
 }

@@ -150,7 +150,7 @@ func unified(values ...expr) []expr {
 		}
 	}
 	if slices.ContainsFunc(values, func(e expr) bool { return !e.is(values[0].Type) }) {
-		refuse("No matching signature for argument types: %.200s", listed(values, func(_ int, e expr) string { return e.Type.String() }))
+		refuse("No matching signature for argument types: %.200s", listed(values, func(_ int, e expr) string { return e.String() }))
 	}
 	return mapped(values, func(_ int, e expr) expr { return e.typed() })
 }
