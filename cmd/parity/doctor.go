@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,15 +47,10 @@ What is fetched instead costs time, never a wrong verdict.`,
 					fmt.Fprintln(out, report.Lines(title+": "+pool.Scrub(err.Error())))
 					continue
 				}
-				rows := [][]string{{"kind or rule", "compared", ""}}
-				for _, ability := range abilities {
-					how := map[bool]string{true: "fingerprinted", false: "fetched"}[ability.Fingerprinted]
-					if ability.Garbled {
-						how, status = "not at all", couldNotCheck
-					}
-					rows = append(rows, []string{ability.Subject, how, pool.Scrub(ability.Wrong)})
+				if slices.ContainsFunc(abilities, func(a assertions.Ability) bool { return a.Garbled }) {
+					status = couldNotCheck
 				}
-				fmt.Fprintln(out, report.Lines(title+": connected")+report.Table(rows))
+				fmt.Fprintln(out, report.Lines(title+": connected"+pool.Scrub(diagnosis(abilities))))
 			}
 			return status
 		},
@@ -77,4 +75,26 @@ func examine(ctx context.Context, pool *runner.Pool, name string) (title string,
 	defer link.Session.Close()
 	abilities, err = assertions.Abilities(ctx, link)
 	return title, abilities, err
+}
+
+// diagnosis lists what is fingerprinted on one line, and gives a line to each kind or rule that is not, or that was answered wrongly.
+func diagnosis(abilities []assertions.Ability) string {
+	var sound []string
+	var others string
+	for _, ability := range abilities {
+		how := "fingerprinted"
+		switch {
+		case ability.Garbled:
+			how = "cannot be compared"
+		case !ability.Fingerprinted:
+			how = "fetched"
+		case ability.Wrong == "":
+			sound = append(sound, ability.Subject)
+			continue
+		}
+		if others += "\n  " + how + ": " + ability.Subject; ability.Wrong != "" {
+			others += " (" + ability.Wrong + ")"
+		}
+	}
+	return "\n  fingerprinted: " + cmp.Or(strings.Join(sound, ", "), "nothing") + others
 }

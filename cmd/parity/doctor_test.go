@@ -40,7 +40,7 @@ func TestDoctorNamesAKindThatIsPrintedWrongly(t *testing.T) {
 	server := snowflake.Start(t)
 	for _, kind := range []warehouses.Kind{warehouses.Float, warehouses.Decimal, warehouses.Timestamp} {
 		server.Behave(snowflake.Behaviour{Misprint: kind})
-		wantDiagnosis(t, warehouses.Config{URL: server.URL()}, 0, kind.String()+` +fetched +\S`)
+		wantDiagnosis(t, warehouses.Config{URL: server.URL()}, 0, `  fetched: `+kind.String()+` \(prints`)
 	}
 }
 

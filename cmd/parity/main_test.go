@@ -9,6 +9,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/suitetest"
 )
 
@@ -21,6 +22,19 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 		if !strings.Contains(command.Example, "parity "+command.Name()) {
 			t.Errorf("parity %s has no example", command.Name())
 		}
+	}
+}
+
+func TestDoctorNamesWhatIsNotFingerprinted(t *testing.T) {
+	got := diagnosis([]assertions.Ability{{Subject: "text", Fingerprinted: true}, {Subject: "json"}, {Subject: "date", Fingerprinted: true},
+		{Subject: "float", Wrong: "prints 0.1 as 0"}, {Subject: "time", Garbled: true, Wrong: "sends 1 as 2"}})
+	const want = `
+  fingerprinted: text, date
+  fetched: json
+  fetched: float (prints 0.1 as 0)
+  cannot be compared: time (sends 1 as 2)`
+	if got != want {
+		t.Errorf("got%s\nwant%s", got, want)
 	}
 }
 

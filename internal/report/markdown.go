@@ -28,9 +28,6 @@ func MarkdownTable(rows [][]string) string {
 	return out.String()
 }
 
-// markdownBytes keeps a summary within the 65,536 characters of a comment on GitHub.
-const markdownBytes = 60_000
-
 // The table and the details together fit the 65,536 characters of a comment on GitHub.
 const markdownTableBytes, markdownDetailBytes = 35_000, 25_000
 

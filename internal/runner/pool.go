@@ -38,6 +38,11 @@ type Warehouse struct {
 
 // NewPool starts the embedded engine.
 func NewPool(ctx context.Context, options Options) (*Pool, error) {
+	if options.Config != "" { // refused once, and also by a run that turns out to need no settings
+		if _, err := settings.Load(options.Config); err != nil {
+			return nil, fmt.Errorf("--config: %w", err)
+		}
+	}
 	engine, err := duckdb.Start(ctx, options.Memory)
 	if err != nil {
 		return nil, err
