@@ -97,8 +97,9 @@ func (v *view) mayMove() bool { return !v.sql.Snapshot && !v.link.isEmbedded() }
 
 // inOneWarehouse reports whether one query can read both views.
 func inOneWarehouse(views [2]*view) bool {
-	source, target := views[value.Source].link, views[value.Target].link
-	return source == target || source.Proof == target.Proof
+	source, target := views[value.Source], views[value.Target]
+	clash := target.sql.Clash != nil && target.sql.Clash(source.from, target.from)
+	return !clash && (source.link == target.link || source.link.Proof == target.link.Proof)
 }
 
 func areEmbedded(views [2]*view) bool {
