@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Trino with the catalogs memory, which holds every type; iceberg, which keeps its
 # tables in the s3 and glue servers; hive, for files on s3; and tpch.
-# PARITY_TEST_TRINO names memory.default.
+# PARITY_TEST_TRINO names memory.default. The user "restricted" may set no catalog's session property.
 : "${PARITY_TEST_S3:?trino needs the s3 server first}" "${PARITY_TEST_GLUE:?trino needs the glue server first}"
 conda_install trino-434 --no-deps trino-server=434
 conda_install jdk-17 openjdk=17
@@ -23,6 +23,8 @@ web-ui.enabled=false
 plugin.dir=$state/plugin
 catalog.config-dir=$state/etc/catalog
 END
+printf '%s\n' access-control.name=file "security.config-file=$state/etc/rules.json" >"$state/etc/access-control.properties"
+echo '{"catalog_session_properties": [{"user": "restricted", "allow": false}, {"allow": true}]}' >"$state/etc/rules.json"
 printf '%s\n' connector.name=memory memory.max-data-per-node=512MB >"$state/etc/catalog/memory.properties"
 echo connector.name=tpch >"$state/etc/catalog/tpch.properties"
 trino_s3="hive.s3.endpoint=$PARITY_TEST_S3

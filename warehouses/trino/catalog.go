@@ -45,6 +45,9 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if isNamed(err, "TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND", "CATALOG_NOT_FOUND") {
 		err = fmt.Errorf("%w: %w", warehouses.ErrNoTable, err)
 	}
+	if err == nil {
+		err = s.precision.check(found.catalog, columns)
+	}
 	if err != nil {
 		return warehouses.Relation{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parity/parity/internal/awstest"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // inCatalog opens the schema "tests" of one of the test server's catalogs.
@@ -81,5 +82,35 @@ func TestAHiveTableWithBytesThatAreNotUTF8(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "not valid UTF-8") {
 			t.Errorf("%s: got %q, %v; want an error rather than two equal texts", e.SQL, rows, err)
 		}
+	}
+}
+
+func TestAHiveTableKeepsItsNanoseconds(t *testing.T) {
+	config, s := inCatalog(t, "hive")
+	bucket := awstest.NewBucket(t)
+	for table, fraction := range map[string]string{"early": "123456788", "late": "123456789"} {
+		bucket.Put(map[string]string{table + "/part": "2024-03-01 10:00:00." + fraction + "\n"})
+		s.create(t, table, fmt.Sprintf("(seen timestamp) WITH (format = 'TEXTFILE', external_location = '%s')", bucket.Location(table)))
+	}
+	s.exec(t, "CREATE OR REPLACE VIEW over_late AS SELECT * FROM late")
+	warehousetest.RunFeature(t, `Feature: timestamps that the connector would round
+		Scenario: tables
+			Given the source table "early"
+			And the target table "late"
+			# expect: failed missing=1 extra=1 says=00.123456789
+			Then the rows match
+		Scenario: a view that was made at the usual precision can still be read
+			Given the target table "over_late"
+			# expect: passed
+			Then the target column "seen" has no nulls`, map[string]warehouses.Config{"source": config, "target": config})
+}
+
+func TestATableThatWouldBeRoundedIsRefused(t *testing.T) {
+	config, s := inCatalog(t, "hive")
+	s.create(t, "rounded", "(seen timestamp)")
+	config.URL = strings.Replace(config.URL, "parity@", "restricted@", 1)
+	_, err := connect(t, config).Table(t.Context(), warehouses.Name{{Text: "rounded"}})
+	if err == nil || !strings.Contains(err.Error(), "hive.timestamp_precision") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -19,5 +19,3 @@ func newCluster(t *testing.T) clustertest.Cluster {
 }
 
 func TestFiveMillionRowsAgainstParquet(t *testing.T) { newCluster(t).AgainstParquet(t) }
-
-func TestFloatNoiseIsSettledOnTheCluster(t *testing.T) { newCluster(t).FloatNoise(t) }

@@ -19,6 +19,7 @@ import (
 type session struct {
 	warehouse *warehouse
 	label     string
+	precision precision
 	scanned   atomic.Int64
 }
 
@@ -34,7 +35,7 @@ type result struct {
 var reading = regexp.MustCompile(`(?i)^\s*(\(|(SELECT|WITH|VALUES|TABLE)\b)`)
 
 func (s *session) start(ctx context.Context, text string) (*result, error) {
-	watched := &statement{label: s.label, maxBytes: s.warehouse.maxBytes}
+	watched := &statement{label: s.label, properties: s.precision.properties, maxBytes: s.warehouse.maxBytes}
 	running, stop := context.WithCancel(context.WithValue(ctx, statementKey{}, watched))
 	rows, err := s.warehouse.db.QueryContext(running, text)
 	started := &result{Rows: rows, finish: func() {

@@ -29,8 +29,9 @@ const (
 // up on a page that is cut short, leave some abandoned statements running, and
 // report neither whole type names nor the bytes scanned.
 type statement struct {
-	label    string
-	maxBytes int64
+	label      string
+	properties []string // of the session, beside the driver's
+	maxBytes   int64
 
 	mutex   sync.Mutex
 	types   []string
@@ -56,6 +57,9 @@ func (w watcher) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer cancel()
 	request = request.Clone(ctx)
 	request.Header.Set("X-Trino-Client-Info", strings.Trim(strconv.QuoteToASCII(watched.label), `"`))
+	for _, property := range watched.properties {
+		request.Header.Add("X-Trino-Session", property)
+	}
 	// Spooled results would go from storage to the driver, unwatched.
 	request.Header.Del("X-Trino-Query-Data-Encoding")
 	response, page, err := w.readPage(request)

@@ -40,7 +40,8 @@ type warehouse struct {
 	transport       *http.Transport
 	catalog, schema string
 	maxBytes        int64
-	signedIn        atomic.Bool
+	properties      map[string]string         // of every session
+	precision       atomic.Pointer[precision] // nil until a sign-in has worked
 }
 
 func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, error) {
@@ -60,7 +61,7 @@ func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, er
 		return nil, err
 	}
 	return &warehouse{db: sql.OpenDB(connector), transport: transport,
-		catalog: settings.Catalog, schema: settings.Schema, maxBytes: config.MaxBytesBilled}, nil
+		catalog: settings.Catalog, schema: settings.Schema, maxBytes: config.MaxBytesBilled, properties: settings.SessionProperties}, nil
 }
 
 func driverSettings(config warehouses.Config) (*trino.Config, error) {
@@ -129,12 +130,14 @@ func (w *warehouse) Dialect() *warehouses.Dialect { return dialect }
 // Begin asks the server nothing once a sign-in has worked: Trino keeps no sessions.
 func (w *warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
 	s := &session{warehouse: w, label: purpose.Label}
-	if !w.signedIn.Load() {
-		if _, err := s.texts(ctx, "SELECT 1"); err != nil {
+	if w.precision.Load() == nil {
+		found, err := s.askPrecision(ctx)
+		if err != nil {
 			return nil, err
 		}
-		w.signedIn.Store(true)
+		w.precision.Store(found)
 	}
+	s.precision = *w.precision.Load()
 	return s, nil
 }
 
