@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/parity/parity/fixtures"
@@ -115,12 +114,5 @@ func findOne(dir, wanted string) (string, error) {
 
 func (s *session) Tables(context.Context) ([]string, error) {
 	entries, err := os.ReadDir(s.dir)
-	var tables []string
-	for _, entry := range entries {
-		if table, ok := fixtures.TableName(entry); ok {
-			tables = append(tables, table)
-		}
-	}
-	slices.Sort(tables)
-	return slices.Compact(tables), err
+	return fixtures.TableNames(entries), err
 }

@@ -91,14 +91,7 @@ func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Colu
 
 func (s *session) Tables(ctx context.Context) ([]string, error) {
 	entries, err := s.entries(ctx, s.root)
-	var tables []string
-	for _, entry := range entries {
-		if table, ok := fixtures.TableName(entry); ok {
-			tables = append(tables, table)
-		}
-	}
-	slices.Sort(tables)
-	return slices.Compact(tables), err
+	return fixtures.TableNames(entries), err
 }
 
 func (s *session) entries(ctx context.Context, folder amazon.Location) ([]entry, error) {
