@@ -32,7 +32,25 @@ func isNested(field arrow.Field) bool {
 type catalog struct{ session *hs2.Session }
 
 func (c catalog) TableColumns(ctx context.Context, from string) ([]warehouses.Column, error) {
-	return hiveql.ReadColumns(ctx, c.session, "DESCRIBE "+from, parseType)
+	columns, err := hiveql.ReadColumns(ctx, c.session, "DESCRIBE "+from, parseType)
+	if err != nil {
+		return nil, err
+	}
+	return columns, c.checkZone(ctx, columns)
+}
+
+// checkZone fails if a column holds instants, which are printed in the session's zone, and that cannot be UTC.
+func (c catalog) checkZone(ctx context.Context, columns []warehouses.Column) error {
+	at := slices.IndexFunc(columns, func(column warehouses.Column) bool {
+		return column.Type.Contains(func(t warehouses.Type) bool { return t.Kind == warehouses.TimestampTZ })
+	})
+	if at < 0 {
+		return nil
+	}
+	if err := c.session.Exec(ctx, setUTC); err != nil {
+		return fmt.Errorf("the column %q can be read only if the server lets users set hive.local.time.zone: %w", columns[at].Name, err)
+	}
+	return nil
 }
 
 func (c catalog) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
@@ -52,7 +70,7 @@ func (c catalog) Describe(ctx context.Context, query string) ([]warehouses.Colum
 		}
 		columns[i] = warehouses.Column{Name: field.Name, Type: parseType(name)}
 	}
-	return columns, nil
+	return columns, c.checkZone(ctx, columns)
 }
 
 var markedType = regexp.MustCompile(`struct<parity_start:(.+?),parity_end:int>`)

@@ -3,7 +3,7 @@ package hive
 
 import (
 	"context"
-	"strings"
+	"regexp"
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
@@ -42,10 +42,16 @@ func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (wareh
 	return hiveql.Session{Connection: connection{session}, Catalog: catalog{session}, Syntax: dialect.Syntax, Label: purpose.Label}, nil
 }
 
-// workInUTC allows for Hive 2, which has neither the setting nor a type that it affects.
+const setUTC = "SET hive.local.time.zone=UTC"
+
+// noZoneSetting matches the refusal of Hive 2, which lacks the setting, and of a
+// secured Hive 3, whose default list of settings for users lacks it.
+var noZoneSetting = regexp.MustCompile(`does not exist|Cannot modify`)
+
+// workInUTC goes on after a refusal. [catalog.checkZone] stops the columns that the zone would change.
 func workInUTC(ctx context.Context, session *hs2.Session) error {
-	err := session.Exec(ctx, "SET hive.local.time.zone=UTC")
-	if err != nil && strings.Contains(err.Error(), "does not exist") {
+	err := session.Exec(ctx, setUTC)
+	if err != nil && noZoneSetting.MatchString(err.Error()) {
 		return nil
 	}
 	return err

@@ -50,6 +50,22 @@ func TestVariablesAreNotSubstituted(t *testing.T) {
 	}
 }
 
+// Hive 2 has no such type, and so stands in for a Hive 3 that refuses the setting.
+func TestInstantsNeedTheZoneSetting(t *testing.T) {
+	session, err := newDatabase(t).Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	if session.Exec(t.Context(), setUTC) == nil {
+		t.Skip("this server takes the setting")
+	}
+	err = catalog{session}.checkZone(t.Context(), []warehouses.Column{{Name: "seen", Type: parseType("array<timestamplocaltz>")}})
+	if err == nil || !strings.Contains(err.Error(), `"seen" can be read only if`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestNestedValues(t *testing.T) {
 	session := hs2test.MustBegin(t, newDatabase(t).Config)
 	const query = `SELECT map(1, array(CAST('NaN' AS DOUBLE), NULL)) AS m, named_struct('note', '{1:NaN}"', 'price', 1.5BD) AS s, CAST('a' AS CHAR(3)) AS c`
