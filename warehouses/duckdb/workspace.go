@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,7 +28,16 @@ type workspace struct {
 	engine  *Engine
 	conn    *sql.Conn
 	catalog string
+
+	// Both sides load their rows into one workspace at once.
+	mutex   sync.Mutex
 	cleanUp []func() error
+}
+
+func (w *workspace) atClose(cleanUp func() error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.cleanUp = append(w.cleanUp, cleanUp)
 }
 
 func (e *Engine) workspace(ctx context.Context, purpose warehouses.Purpose, catalog string) (warehouses.Workspace, error) {
@@ -77,7 +87,7 @@ func (w *workspace) nextName() string { return "t" + strconv.FormatInt(w.engine.
 // nextPath names a file or folder that is removed with the workspace.
 func (w *workspace) nextPath(extension string) string {
 	path := filepath.Join(w.engine.dir.Path, w.nextName()+extension)
-	w.cleanUp = append(w.cleanUp, func() error { return os.RemoveAll(path) })
+	w.atClose(func() error { return os.RemoveAll(path) })
 	return path
 }
 
@@ -122,7 +132,7 @@ func (w *workspace) Query(ctx context.Context, query string) (array.RecordReader
 
 func (w *workspace) Keep(ctx context.Context, query string) (string, error) {
 	table := keptSchema + "." + w.nextName()
-	w.cleanUp = append(w.cleanUp, func() error { return w.exec(context.Background(), "DROP TABLE IF EXISTS "+table) })
+	w.atClose(func() error { return w.exec(context.Background(), "DROP TABLE IF EXISTS "+table) })
 	return table, w.exec(ctx, "CREATE TABLE "+table+" AS "+query)
 }
 
@@ -143,7 +153,7 @@ func (w *workspace) Export(ctx context.Context, query, path string) error {
 func (w *workspace) Define(function func(first, second string) string) warehouses.Template {
 	id := w.engine.serial.Add(1)
 	w.engine.functions.byID.Store(id, function)
-	w.cleanUp = append(w.cleanUp, func() error {
+	w.atClose(func() error {
 		w.engine.functions.byID.Delete(id)
 		return nil
 	})
