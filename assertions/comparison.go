@@ -209,6 +209,7 @@ func (c *Comparison) coveringAll(finding Finding) Finding {
 	if missing := c.alone(value.Source); len(missing) > 0 {
 		others := map[Status]string{Passed: "in the other columns, ", Failed: ""}[finding.Status]
 		finding.Status = Failed
+		finding.note(`a column that was renamed is paired by "the columns are mapped:"`)
 		finding.Message = fmt.Sprintf("the target lacks the %s %s; %s%s",
 			strings.SplitN(counted(int64(len(missing)), "column"), " ", 2)[1], listed(names(missing), maxDiscrepancies), others, finding.Message)
 	}

@@ -103,8 +103,13 @@ type shift struct {
 	gap, widestGap big.Int
 
 	movers []Bar
-	ranges []Bar
-	first  value.Value // of the last range
+	ranges []span
+}
+
+// span is a range of values, and its rows.
+type span struct {
+	first, last value.Value
+	rows        [2]int64
 }
 
 // rangeCount is how many ranges show a column with many values.
@@ -171,13 +176,22 @@ func (s *shift) add(pair [2]*group) {
 // addToRange starts a new range at each tenth of all the rows, and after NULL.
 func (s *shift) addToRange(v value.Value, rows [2]int64) {
 	last := len(s.ranges) - 1
-	label := s.column.show(v)
-	if last < 0 || s.first.IsNull() || (s.ranges[last].Rows[0]+s.ranges[last].Rows[1])*rangeCount >= s.counts[0]+s.counts[1] {
-		s.first, s.ranges = v, append(s.ranges, s.bar(label, rows))
-		return
+	if last < 0 || s.ranges[last].first.IsNull() || (s.ranges[last].rows[0]+s.ranges[last].rows[1])*rangeCount >= s.counts[0]+s.counts[1] {
+		last, s.ranges = last+1, append(s.ranges, span{first: v})
 	}
-	rows = [2]int64{rows[0] + s.ranges[last].Rows[0], rows[1] + s.ranges[last].Rows[1]}
-	s.ranges[last] = s.bar(s.column.show(s.first)+" to "+label, rows)
+	r := &s.ranges[last]
+	r.last, r.rows = v, [2]int64{r.rows[0] + rows[0], r.rows[1] + rows[1]}
+}
+
+func (s *shift) rangeBars() (bars []Bar) {
+	for _, r := range s.ranges {
+		label := s.column.show(r.first)
+		if value.Compare(r.first, r.last) != 0 {
+			label += " to " + s.column.show(r.last)
+		}
+		bars = append(bars, s.bar(label, r.rows))
+	}
+	return bars
 }
 
 func (s *shift) judge(within Tolerance) (Distribution, bool) {
@@ -187,7 +201,7 @@ func (s *shift) judge(within Tolerance) (Distribution, bool) {
 	if within.Percent && s.counts[value.Source] > 0 && s.counts[value.Target] > 0 {
 		distance, measure := decimal.NewFromBigInt(&s.variation, 0).Mul(decimal.New(5, -1)), "of the rows would have to change value"
 		if s.ordered && !s.partial && s.sourceValues > profile.MaxValues {
-			distance, measure, d.Bars = decimal.NewFromBigInt(&s.widestGap, 0), "is the largest gap in cumulative share", s.ranges
+			distance, measure, d.Bars = decimal.NewFromBigInt(&s.widestGap, 0), "is the largest gap in cumulative share", s.rangeBars()
 		}
 		whole := decimal.NewFromInt(s.counts[value.Source]).Mul(decimal.NewFromInt(s.counts[value.Target]))
 		matches = distance.LessThanOrEqual(within.Bound(whole))

@@ -32,12 +32,15 @@ func (v *verdict) sample(ctx context.Context, columns []*column, where, order st
 
 func (v *verdict) addExamples(ctx context.Context, finding *Finding) error {
 	rows := finding.Rows
+	// Past the first few, only a column that changed can be among an example's cells.
+	first := min(len(v.compared), v.keyed()+maxCells)
+	shown := slices.Concat(v.compared[:first], slices.DeleteFunc(slices.Clone(v.compared[first:]), func(c *column) bool { return rows.Columns[c.name] == 0 }))
 	for i, kind := range []string{"changed", "missing", "extra", "waived"} {
 		if []int64{rows.Changed, rows.Missing, rows.Extra, rows.Waived}[i] == 0 {
 			continue
 		}
-		err := v.sample(ctx, v.compared, "kind = '"+kind+"'", v.byKey(), maxExamples, func(present [2]bool, rows [2][]value.Value) {
-			finding.Examples = append(finding.Examples, v.example(kind, present, rows))
+		err := v.sample(ctx, shown, "kind = '"+kind+"'", v.byKey(), maxExamples, func(present [2]bool, rows [2][]value.Value) {
+			finding.Examples = append(finding.Examples, v.example(kind, shown, present, rows))
 		})
 		if err != nil {
 			return err
@@ -46,9 +49,9 @@ func (v *verdict) addExamples(ctx context.Context, finding *Finding) error {
 	return nil
 }
 
-func (v *verdict) example(kind string, present [2]bool, rows [2][]value.Value) RowExample {
+func (v *verdict) example(kind string, columns []*column, present [2]bool, rows [2][]value.Value) RowExample {
 	side := value.Side(slices.Index(present[:], true))
-	example := RowExample{Kind: kind, Key: showKey(v.compared[:v.keyed()], v.pairs[side].originals(v.compared, rows[side]))}
+	example := RowExample{Kind: kind, Key: showKey(v.compared[:v.keyed()], v.pairs[side].originals(columns, rows[side]))}
 	if v.Hashes && v.key == nil {
 		example.Key = "a row"
 		if !slices.ContainsFunc(v.compared, (*column).isMasked) {
@@ -59,8 +62,8 @@ func (v *verdict) example(kind string, present [2]bool, rows [2][]value.Value) R
 			example.Key = fmt.Sprintf("the row with the hash %.8x", digest.Sum(nil))
 		}
 	}
-	for i := v.keyed(); i < len(v.compared) && !v.Hashes; i++ {
-		example.Cells = append(example.Cells, v.cell(v.compared[i], present, rows[value.Source][i], rows[value.Target][i]))
+	for i := v.keyed(); i < len(columns) && !v.Hashes; i++ {
+		example.Cells = append(example.Cells, v.cell(columns[i], present, rows[value.Source][i], rows[value.Target][i]))
 	}
 	// In a wide row, the cells that differ push out those that do not.
 	for i := len(example.Cells) - 1; i >= 0 && len(example.Cells) > maxCells; i-- {

@@ -26,9 +26,17 @@ func (v *view) userExpr(ctx context.Context, sql string) (expr, error) {
 		err = errors.New("it gives more than one value")
 	}
 	if err != nil {
-		return expr{}, fmt.Errorf("the %s cannot run %q: %w", v.side, sql, err)
+		return expr{}, fmt.Errorf("the %s cannot run %q: %w", v.side, sql, withoutAlias{err})
 	}
 	return expr{SQL: enclosed, Type: columns[0].Type}, nil
+}
+
+// withoutAlias keeps our name for the rows out of an engine's hints.
+type withoutAlias struct{ error }
+
+func (e withoutAlias) Unwrap() error { return e.error }
+func (e withoutAlias) Error() string {
+	return strings.ReplaceAll(e.error.Error(), strings.TrimSpace(rowsAlias)+".", "")
 }
 
 func (v *view) userCondition(ctx context.Context, sql string) (string, error) {

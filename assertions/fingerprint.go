@@ -89,7 +89,7 @@ func (f *fingerprint) isDense() bool { return f.filled == 0 || 2*len(f.unequal) 
 
 // isSkewed reports whether some key has so many rows that no bucket of keys could narrow them.
 func (f *fingerprint) isSkewed() bool {
-	return f.heaviest > sieveFrom && f.heaviest > 4*max(f.total[0].rows, f.total[1].rows)/f.modulus
+	return f.heaviest > sieveFrom() && f.heaviest > 4*max(f.total[0].rows, f.total[1].rows)/f.modulus
 }
 
 func (f *fingerprint) describe() string {

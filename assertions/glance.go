@@ -9,9 +9,9 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-// GlanceFrom is the stored bytes per column from which a table is glanced at
+// glanceFrom is the stored bytes per column from which a table is glanced at
 // before it is fingerprinted. Tests lower it.
-var GlanceFrom int64 = 8 << 20
+var glanceFrom int64 = 8 << 20
 
 // survey gives the first fingerprint of the views, once for all checks.
 func (c *Comparison) survey(ctx context.Context, views [2]*view, h hashing) (f *fingerprint, err error) {
@@ -36,13 +36,13 @@ func (c *Comparison) glance(ctx context.Context, views [2]*view, h hashing) (*fi
 	if slices.ContainsFunc(views[:], func(v *view) bool { return !c.suitsGlance(ctx, v) }) {
 		return nil, nil
 	}
-	const growth, fewestShare = 8, 50
+	const growth, oneIn = 8, 50
 	for rows := max(2, Buckets/4); ; rows *= growth {
 		if roomFor(views, [2]tally{{rows: rows + Buckets}, {rows: rows + Buckets}}) != nil {
 			return nil, nil
 		}
-		changed, err := changedAmongFirst(ctx, views, h, rows)
-		if err != nil || changed*fewestShare < rows {
+		changed, later, err := changedAmongFirst(ctx, views, h, rows)
+		if err != nil || later*oneIn < rows/2 {
 			return nil, err
 		}
 		if changed > Buckets {
@@ -68,27 +68,27 @@ func (c *Comparison) suitsGlance(ctx context.Context, v *view) bool {
 		return false
 	}
 	bytes, err := relation.Size(ctx)
-	return err == nil && bytes >= GlanceFrom*int64(len(relation.Columns))
+	return err == nil && bytes >= glanceFrom*int64(len(relation.Columns))
 }
 
-// changedAmongFirst counts the keys that are among both sides' first rows, with unequal
-// hashes. If a key repeats, that shows nothing, and the count is zero.
-func changedAmongFirst(ctx context.Context, views [2]*view, h hashing, rows int64) (changed int64, err error) {
-	hashes, read := [2]map[int64]int64{{}, {}}, [2]int{}
+// changedAmongFirst counts the keys that are among both sides' first rows, with
+// unequal hashes: all, and those in the later half. A repeated key makes both zero.
+func changedAmongFirst(ctx context.Context, views [2]*view, h hashing, rows int64) (changed, later int64, err error) {
+	keys, hashes := [2][]int64{}, [2]map[int64]int64{{}, {}}
 	err = onBoth(ctx, func(ctx context.Context, side value.Side) error {
 		query := fmt.Sprintf("%s LIMIT %d", views[side].query(h.key[side], h.row[side]), rows)
 		return views[side].link.each(ctx, query, []warehouses.Type{warehouses.Int64Type, warehouses.Int64Type}, func(row []value.Value) {
-			hashes[side][row[0].Int()] = row[1].Int()
-			read[side]++
+			key := row[0].Int()
+			keys[side], hashes[side][key] = append(keys[side], key), row[1].Int()
 		})
 	})
-	if read != [2]int{len(hashes[value.Source]), len(hashes[value.Target])} {
-		return 0, err
+	if len(keys[value.Source]) != len(hashes[value.Source]) || len(keys[value.Target]) != len(hashes[value.Target]) {
+		return 0, 0, err
 	}
-	for key, source := range hashes[value.Source] {
-		if target, ok := hashes[value.Target][key]; ok && source != target {
-			changed++
+	for i, key := range keys[value.Source] {
+		if target, ok := hashes[value.Target][key]; ok && target != hashes[value.Source][key] {
+			changed, later = changed+1, later+2*int64(i)/rows
 		}
 	}
-	return changed, err
+	return changed, later, err
 }

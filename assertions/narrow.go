@@ -3,6 +3,7 @@ package assertions
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/dustin/go-humanize"
 
@@ -15,7 +16,8 @@ func (r *rowCheck) examine(ctx context.Context, views [2]*view, h hashing, first
 	f, key := first, r.key
 	if key != nil && first.isSkewed() {
 		// Identical rows cancel before the rest are paired, so rows may be sorted into buckets by their own hash.
-		const split = 8
+		const likelyDifferences = 400
+		split := max(1, int64(math.Sqrt(likelyDifferences*float64(first.suspects())))/first.modulus)
 		h, key = hashing{row: h.row, key: h.row, spread: h.row}, nil
 		if f, err = r.rescan(ctx, views, h, first, split); err != nil {
 			return err
@@ -40,7 +42,7 @@ func (r *rowCheck) examine(ctx context.Context, views [2]*view, h hashing, first
 		return err
 	}
 	v := &verdict{rowCheck: r, views: fetched, background: fetched}
-	if local, obstacles := hashingOf(r.compared, key, fetched); obstacles == nil && !narrowed.sifted && narrowed.suspects() > sieveFrom {
+	if local, obstacles := hashingOf(r.compared, key, fetched); obstacles == nil && !narrowed.sifted && narrowed.suspects() > sieveFrom() {
 		left, err := r.sift(ctx, newSieve(fetched, local, r.compared, key), &fingerprint{suspect: narrowed.suspect})
 		if err != nil {
 			return err

@@ -126,10 +126,10 @@ func (c *Comparison) bindRules() error {
 	}
 	var bindings []binding
 	for _, rule := range c.scenario.Rules {
-		bound, subject := binding{Rule: rule, breadth: 2 * MaxColumns}, "every column"
+		bound, subject := binding{Rule: rule, breadth: 2 * warehouses.ColumnLimit}, "every column"
 		switch {
 		case rule.Kind != nil:
-			bound.breadth, subject = MaxColumns, "every "+rule.Kind.String()
+			bound.breadth, subject = warehouses.ColumnLimit, "every "+rule.Kind.String()
 		case rule.List != "":
 			var err error
 			if bound.columns, err = c.list(rule.List); err != nil {

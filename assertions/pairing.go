@@ -10,8 +10,6 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-// MaxColumns is the most columns of a side.
-const MaxColumns = 10_000
 
 // bindFields lists a side's own columns, with the computed ones.
 func (c *Comparison) bindFields(ctx context.Context, side value.Side) error {
@@ -23,8 +21,8 @@ func (c *Comparison) bindFields(ctx context.Context, side value.Side) error {
 			return err
 		}
 	}
-	if len(columns) > MaxColumns {
-		return fmt.Errorf("the %s has %d columns; the limit is %d", side, len(columns), MaxColumns)
+	if len(columns) > warehouses.ColumnLimit {
+		return fmt.Errorf("the %s has %d columns; the limit is %d", side, len(columns), warehouses.ColumnLimit)
 	}
 	seen := map[string]bool{}
 	for i, column := range columns {
@@ -139,7 +137,7 @@ func (c *Comparison) nameColumns() {
 		if source := column.fields[value.Source]; source != nil {
 			column.name, order[column] = source.Name, source.position
 		} else {
-			column.name, order[column] = column.fields[value.Target].Name, MaxColumns*2+column.fields[value.Target].position
+			column.name, order[column] = column.fields[value.Target].Name, warehouses.ColumnLimit*2+column.fields[value.Target].position
 		}
 	}
 	slices.SortStableFunc(c.columns, func(a, b *column) int { return order[a] - order[b] })

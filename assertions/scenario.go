@@ -3,6 +3,7 @@
 package assertions
 
 import (
+	"strings"
 	"time"
 
 	"github.com/parity/parity/internal/profile"
@@ -161,6 +162,9 @@ const (
 func (t Tolerance) String() string {
 	if t.Unit == NoUnit {
 		return t.Tolerance.String()
+	}
+	if t.Tolerance.String() == "1" {
+		return "1 " + strings.TrimSuffix(string(t.Unit), "s")
 	}
 	return t.Tolerance.String() + " " + string(t.Unit)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
 )
 
 // Measure is one statistic of some columns, and how far it may be off.
@@ -90,7 +91,10 @@ func (c *Comparison) wrongKind(column *column, problem string) error {
 			return f.doubtIn(value.Side(side))
 		}
 	}
-	return fmt.Errorf(`the column %q is %s, which %s; if its text stands for another kind, say so with "is read as"`, column.name, column.form.Type.Shape(), problem)
+	if column.form.Type.Kind == warehouses.Text {
+		problem += `; if its text stands for another kind, say so with "is read as"`
+	}
+	return fmt.Errorf("the column %q is %s, which %s", column.name, column.form.Type.Shape(), problem)
 }
 
 func (c *Comparison) compareMeasures(ctx context.Context, all []measured, by []*column) (Finding, error) {

@@ -69,6 +69,7 @@ func TestLimitOfARowInAFile(t *testing.T) {
 	const csv, json = "id,a\n1,%s\n", `{"id": 1, "a": "%s"}`
 	compare(t, "long.csv", long(csv, 15), long(csv, 0), "failed changed=1")
 	compare(t, "long.csv", long(csv, 17), long(csv, 0), "error")
+	compare(t, "long.csv", long("id,a\n1,\n2,%s\n", 40), long(csv, 0), "error")
 	compare(t, "long.jsonl", long(json, 15), long(json, 0), "failed changed=1")
 	compare(t, "long.jsonl", long(json, 40), long(json, 0), "error")
 }

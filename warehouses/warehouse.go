@@ -46,6 +46,9 @@ type Session interface {
 	Close() error
 }
 
+// ColumnLimit is the most columns of a relation that Parity compares.
+const ColumnLimit = 10_000
+
 // Relation is something to select from.
 type Relation struct {
 	From       string // a quoted name or a parenthesised query, with no alias

@@ -179,6 +179,11 @@ func Compare(a, b Value) int {
 	if a.Class == Text && b.Class == Text {
 		return cmp.Compare(a.text, b.text)
 	}
+	const near = 40 // exponents that are quick to align
+	if gap := int64(a.number.Exponent()) - int64(b.number.Exponent()); a.Class == b.Class && a.hasMagnitude() &&
+		a.extreme == finite && b.extreme == finite && a.apart == b.apart && -near < gap && gap < near {
+		return a.number.Cmp(b.number)
+	}
 	return cmp.Compare(a.Key(), b.Key())
 }
 

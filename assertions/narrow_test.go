@@ -1,0 +1,133 @@
+package assertions_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
+)
+
+type remotes = map[string]warehouses.Config
+
+const (
+	byID = "And the key \"id\"\n"
+	// firstScan is in the SQL of a first fingerprint alone.
+	firstScan = "% 8191)"
+)
+
+func amounts(rows int, key, extraCents string) string {
+	return series(rows, key+" AS id, CAST((i + "+extraCents+") * 0.01 AS DECIMAL(12,2)) AS amount")
+}
+
+func when(condition string) string { return "CASE WHEN " + condition + " THEN 1 ELSE 0 END" }
+
+func TestDenseDifferencesAreCountedWithoutAFingerprint(t *testing.T) {
+	assertions.GlanceAtEveryTable(t)
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		scenario := store(t, remote, amounts(100_000, "i", "0"), amounts(99_990, "i", when("i % 2 = 0"))).run(t, byID+`
+			# expect: failed says=99,990
+			Then the row counts match
+			# expect: failed source=100000 target=99990 missing=10 extra=0 changed=49995 columns=amount:49995
+			And the rows match`)
+		if ran(scenario, firstScan) {
+			t.Error("the tables were fingerprinted")
+		}
+	})
+}
+
+func TestDifferencesInTheFirstRowsAloneAreNotTakenForDense(t *testing.T) {
+	assertions.GlanceAtEveryTable(t)
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		p := store(t, remote, amounts(200_000, "i", "0"), amounts(200_000, "i", when("i <= 200")))
+		scenario := p.run(t, byID+"# expect: failed missing=0 extra=0 changed=200\nThen the rows match")
+		if p.fetchesAtMost(t, scenario, 16_000); !ran(scenario, firstScan) {
+			t.Error("the tables were not fingerprinted")
+		}
+	})
+}
+
+// A join on the key would take a repeated row for a match.
+func TestARepeatedRowAmongDenseDifferencesIsExtra(t *testing.T) {
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		target := amounts(30_000, "i", when("i % 2 = 0")) + " UNION ALL " + amounts(1, "i", "0")
+		store(t, remote, amounts(30_000, "i", "0"), target).run(t, byID+"# expect: failed missing=0 extra=1 changed=15000\nThen the rows match")
+	})
+}
+
+func TestOneKeyOnMostRowsIsNarrowedByRow(t *testing.T) {
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		const key = "CASE WHEN i % 10 < 9 THEN 0 ELSE i END"
+		p := store(t, remote, amounts(300_000, key, "0"), amounts(299_999, key, "1000000 * "+when("i % 100000 IN (1, 9)")))
+		p.fetchesAtMost(t, p.run(t, byID+"# expect: failed missing=1 extra=0 changed=6\nThen the rows match"), 17_000)
+	})
+}
+
+func TestFetchedDecimalsThatFitNoTypeStayWhole(t *testing.T) {
+	server := warehouses.Config{URL: warehousetest.URL(t, "postgres")}
+	numbers := func(odd, extra string) string {
+		return series(20_000, "i AS id, CAST(CASE WHEN i = 7 THEN CAST("+odd+" AS NUMERIC) ELSE i + "+extra+" * (i % 2) END AS NUMERIC) AS amount")
+	}
+	for odd, other := range map[string]string{"'NaN'": "NULL", "1e50": "1e50 + 1", "1e-40": "0", "0.12345": "0.123451"} {
+		store(t, remotes{"source": server, "target": server}, numbers(odd, "0"), numbers(other, "0.5")).
+			run(t, byID+"# expect: failed missing=0 extra=0 changed=10000\nThen the rows match")
+	}
+}
+
+func TestTimesWithinAToleranceEverywhere(t *testing.T) {
+	times := func(noise, odd string) string {
+		return series(20_000, "i AS id, CASE "+odd+" ELSE TIMESTAMP '2024-03-01' + (i + "+noise+") * INTERVAL '1 millisecond' END AS seen")
+	}
+	source := times("0", "WHEN i <= 3 THEN TIMESTAMP 'infinity' WHEN i <= 5 THEN TIMESTAMP '2000-01-01' WHEN i = 6 THEN NULL")
+	target := times("900", `WHEN i = 1 THEN TIMESTAMP 'infinity' WHEN i = 2 THEN TIMESTAMP '-infinity' WHEN i IN (3, 6) THEN NULL
+		WHEN i = 4 THEN TIMESTAMP '2000-01-01 00:00:01' WHEN i = 5 THEN TIMESTAMP '2000-01-01 00:00:01.000001'`)
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		store(t, remote, source, target).run(t, byID+`And the values are compared:
+			| column | rule            |
+			| seen   | within 1 second |
+			# expect: failed missing=0 extra=0 changed=3
+			Then the rows match`)
+	})
+}
+
+func TestAMillionRowsThatDifferOnlyUnderARuleAreNotFetched(t *testing.T) {
+	const rows = 1_000_000
+	server := warehouses.Config{URL: warehousetest.URL(t, "postgres")}
+	source := series(rows, "i AS id, 'Name ' || i AS name, 'code' || i AS code, CAST(i * 0.01 + 0.004 AS DECIMAL(12,3)) AS amount")
+	target := series(rows, "i AS id, 'NAME ' || i AS name, ' code' || i || '  ' AS code, CAST(i * 0.01 AS DECIMAL(12,2)) AS amount")
+	for _, remote := range []remotes{{"source": server}, {"source": server, "target": server}} {
+		p := store(t, remote, source, target)
+		p.fetchesAtMost(t, p.run(t, byID+`And the values are compared:
+			| column | rule                        |
+			| name   | ignoring case               |
+			| code   | ignoring surrounding spaces |
+			| amount | rounded to 2 decimals       |
+			# expect: passed source=1000000
+			Then the rows match`), rows*4/100)
+	}
+}
+
+func TestATableOf1500Columns(t *testing.T) {
+	wide := func(last string) string {
+		columns := []string{"CAST(i AS BIGINT) AS id"}
+		for c := range 1498 {
+			kinds := []string{"CAST(i + %d AS SMALLINT)", "CAST((i + %d) %% 9 AS TEXT)", "(i + %d) %% 2 = 0", "DATE '2024-01-01' + CAST(i + %d AS INTEGER)"}
+			columns = append(columns, fmt.Sprintf(kinds[c%len(kinds)]+" AS c%[1]d", c))
+		}
+		return series(20, strings.Join(columns, ", ")+", CAST("+last+" AS BIGINT) AS final")
+	}
+	ofValues := []string{"the rows match", "the row hashes match", "the column statistics match", "the distributions match", "the profiles match"}
+	expect := func(status string, steps ...string) (text string) {
+		for _, step := range steps {
+			text += "# expect: " + status + "\nThen " + step + "\n"
+		}
+		return text
+	}
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		rest := byID + expect("passed", "the row counts match", "the schemas match", "the key is unique")
+		store(t, remote, wide("i"), wide("i")).run(t, rest+expect("passed", ofValues...))
+		store(t, remote, wide("i"), wide("i + "+when("i = 20"))).run(t, rest+expect("failed", ofValues...))
+	})
+}
