@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/parity/parity/warehouses"
 )
 
@@ -131,6 +133,10 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 	case t.Kind == warehouses.Decimal && t.Scale > 0 && t.Precision == t.Scale:
 		// With no room for a digit before the point, DuckDB prints none.
 		return `regexp_replace(` + standard(e) + `, '^(-?)(\.|$)', '\10\2')`
+	case t.Kind == warehouses.Decimal && t.Scale > 0 && t.Precision <= 18:
+		// Trimming is slow, and few numbers need it.
+		return warehouses.Template("CASE WHEN $1 % $2 <> 0 THEN $3 WHEN $1 % 1 = 0 THEN CAST(CAST($1 AS BIGINT) AS VARCHAR) ELSE rtrim($3, '0') END").
+			Of("("+e.SQL+")", decimal.New(1, int32(1-t.Scale)).String(), text)
 	case t.Kind == warehouses.Float:
 		return warehouses.Template("CASE WHEN isnan($1) THEN '9221120237041090560' WHEN $1 = 0 THEN '0'" +
 			" ELSE CAST(CAST(CAST(CAST($1 AS DOUBLE) AS BIT) AS BIGINT) AS VARCHAR) END").Of(e.SQL)
