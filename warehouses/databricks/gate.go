@@ -66,6 +66,8 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 		g.fault = err
 		switch wait, throttled := retryAfter(response, attempt); {
 		case throttled && attempt < retries && sleep(ctx, wait) == nil:
+		case request.Context().Err() != nil:
+			return nil, err
 		case throttled, !errors.Is(err, warehouses.ErrTransient), ctx.Err() != nil:
 			return refuse(request), nil
 		default:

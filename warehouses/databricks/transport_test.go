@@ -8,6 +8,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -54,7 +55,12 @@ func newRig(t *testing.T) *rig {
 		return engine.Begin(context.Background(), warehouses.Purpose{})
 	}}}
 	r.server = httptest.NewServer(r)
+	var logged bytes.Buffer
+	log.SetOutput(&logged)
 	t.Cleanup(func() {
+		if log.SetOutput(os.Stderr); logged.Len() > 0 {
+			t.Errorf("this would be printed amid the report: %s", &logged)
+		}
 		r.server.Close()
 		r.Restart()
 		engine.Close()
@@ -195,9 +201,6 @@ func TestBadSettings(t *testing.T) {
 func TestFaultsBetweenPages(t *testing.T) {
 	const recovers, transient, fails = "no error", "a transient error", "an error"
 	r := newRig(t)
-	var logged bytes.Buffer
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(&logged)
 	firstBatch := func(page thrifttree.Fields) thrifttree.Fields {
 		return page[fieldRowSet].At(fieldBatches).Items[0].Fields
 	}
@@ -236,9 +239,6 @@ func TestFaultsBetweenPages(t *testing.T) {
 			r.faults.Clear()
 			hs2test.Expect(t, session, "SELECT 1", "1")
 		})
-	}
-	if logged.Len() > 0 {
-		t.Errorf("this would be printed amid the report: %s", &logged)
 	}
 }
 

@@ -43,6 +43,6 @@ func TestFloatNoiseIsSettledOnTheCluster(t *testing.T) {
 	if workers := os.Getenv("PARITY_TEST_SPARK_WORKERS"); workers != "" {
 		// Each worker runs its tasks in a folder of its own.
 		hs2test.Expect(t, hs2test.MustBegin(t, cluster.Config),
-			"SELECT count(DISTINCT reflect('java.lang.System', 'getProperty', 'user.dir')) FROM range(0, 64, 1, 64)", workers)
+			"SELECT count(DISTINCT dir) FROM (SELECT reflect('java.lang.System', 'getProperty', 'user.dir') AS dir FROM range(0, 64, 1, 64))", workers)
 	}
 }
