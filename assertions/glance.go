@@ -38,7 +38,7 @@ func (c *Comparison) glance(ctx context.Context, views [2]*view, h hashing) (*fi
 	}
 	const growth, oneIn = 8, 50
 	for rows := max(2, Buckets/4); ; rows *= growth {
-		if roomFor(views, [2]tally{{rows: rows + Buckets}, {rows: rows + Buckets}}) != nil {
+		if !mayFetch(views, [2]tally{{rows: rows + Buckets}, {rows: rows + Buckets}}) {
 			return nil, nil
 		}
 		changed, later, err := changedAmongFirst(ctx, views, h, rows)
@@ -54,7 +54,7 @@ func (c *Comparison) glance(ctx context.Context, views [2]*view, h hashing) (*fi
 		f.total[side].rows, err = views[side].rows(ctx)
 		return err
 	})
-	if f.suspect = f.total; err != nil || roomFor(views, f.suspect) != nil {
+	if f.suspect = f.total; err != nil || !mayFetch(views, f.suspect) {
 		return nil, err
 	}
 	return f, nil

@@ -66,6 +66,8 @@ func roomFor(views [2]*view, wanted [2]tally) error {
 	return nil
 }
 
+func mayFetch(views [2]*view, wanted [2]tally) bool { return roomFor(views, wanted) == nil }
+
 // fetch copies the suspect rows, and holds them against what the fingerprints said of them.
 func (r *rowCheck) fetch(ctx context.Context, views [2]*view, h hashing, expected [2]tally) (fetched [2]*view, err error) {
 	err = onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {

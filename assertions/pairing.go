@@ -10,7 +10,6 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-
 // bindFields lists a side's own columns, with the computed ones.
 func (c *Comparison) bindFields(ctx context.Context, side value.Side) error {
 	given, v := c.scenario.Sides[side], c.views[side]

@@ -251,7 +251,7 @@ var noisePatterns = []pattern{
 	{"precision was lost in the last digits, as in a float", "within 0.0001%", func(ch change) bool {
 		source, _ := ch[value.Source].Magnitude()
 		gap, ok := ch.gap()
-		return ok && ch[value.Source].Class == value.Number && !(source.IsInteger() && gap.IsInteger()) && gap.Abs().LessThanOrEqual(source.Abs().Shift(-6))
+		return ok && ch[value.Source].Class == value.Number && (!source.IsInteger() || !gap.IsInteger()) && gap.Abs().LessThanOrEqual(source.Abs().Shift(-6))
 	}},
 }
 

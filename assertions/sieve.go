@@ -52,7 +52,7 @@ func (s sieve) isWorthwhile(f *fingerprint) bool {
 	// Digests are cheap in an engine's own hash, but pay only if the many keys that are left can then be named.
 	cheap := areEmbedded(s.views) || source.Engine == target.Engine && source.AmongMany != ""
 	twice := [2]tally{f.suspect[0].plus(f.suspect[0]), f.suspect[1].plus(f.suspect[1])}
-	return f.suspects() > sieveFrom() && (cheap && roomFor(s.views, twice) == nil || s.gauges != nil && roomFor(s.views, f.suspect) == nil)
+	return f.suspects() > sieveFrom() && (cheap && mayFetch(s.views, twice) || s.gauges != nil && mayFetch(s.views, f.suspect))
 }
 
 // The columns of a digest. The last two are there only with gauges.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"regexp"
 	"strings"
 )
 
@@ -48,10 +49,14 @@ type report struct {
 	}
 }
 
-// scans counts the source's queries that read its table or file.
+// glance ends a query for a table's first rows, which is no scan.
+var glance = regexp.MustCompile(`parity_rows LIMIT \d+$`)
+
+// scans counts the queries that read the source's table or file.
 func (r report) scans(source side) (n int) {
 	for _, statement := range r.Scenarios[0].Statements {
-		if statement.Side == "source" && (source.file != "" && strings.Contains(statement.SQL, source.file) || strings.Contains(statement.SQL, `"lineitem"`)) {
+		reads := source.file != "" && strings.Contains(statement.SQL, source.file) || statement.Side == "source" && strings.Contains(statement.SQL, `"lineitem"`)
+		if reads && !glance.MatchString(statement.SQL) {
 			n++
 		}
 	}

@@ -212,6 +212,10 @@ func (c *connection) shown(sql string) string {
 			sql = strings.ReplaceAll(sql, from, "(/* "+c.label(value.Side(side))+" */)")
 		}
 	}
+	const longest = 1 << 20 // a list of keys can be far longer
+	if len(sql) > longest {
+		return strings.ToValidUTF8(sql[:longest], "") + " …"
+	}
 	return sql
 }
 
