@@ -63,28 +63,43 @@ func (check DistributionsMatch) plan(_ context.Context, c *Comparison) (task, er
 	return c.eachOf(columns, examine, conclude), nil
 }
 
-// compare reads only the values in unequal buckets where there are many values,
-// unless the verdict needs them all.
+// compare walks every value of both sides, unless there are many and a shortcut settles it.
 func (check DistributionsMatch) compare(ctx context.Context, c *Comparison, of *column, counts [2]int64) (Distribution, bool, error) {
-	columns := []*column{of}
-	if c.needRows(bothSides...) == nil && counts[value.Source] > Buckets {
-		if h, obstacles := hashingOf(columns, nil, c.views); obstacles == nil {
-			f, err := c.scan(ctx, c.views, h, Buckets)
-			if err != nil {
-				return Distribution{}, false, err
-			}
-			if int64(f.filled) > Buckets/2 && !f.isDense() {
-				s, err := c.shift(ctx, f.narrow(c.views), of, counts, counts[value.Source]-f.suspect[value.Source].rows)
-				// The gap in cumulative share is at most the total variation.
-				if distribution, matches := s.judge(check.Within); err != nil || matches || !check.Within.Percent || !s.ordered {
-					return distribution, matches, err
-				}
-			}
+	f, err := c.ofManyValues(ctx, of, counts)
+	if err != nil {
+		return Distribution{}, false, err
+	}
+	if f != nil && !f.isDense() {
+		s, err := c.shift(ctx, f.narrow(c.views), of, counts, counts[value.Source]-f.suspect[value.Source].rows)
+		// The gap in cumulative share is at most the total variation.
+		if distribution, matches := s.judge(check.Within); err != nil || matches || !check.Within.Percent || !s.ordered {
+			return distribution, matches, err
+		}
+	}
+	if f != nil {
+		if summary, err := check.provenByRanges(ctx, c, of, counts); err != nil || summary != "" {
+			return Distribution{Column: of.name, Summary: summary}, err == nil, err
 		}
 	}
 	s, err := c.shift(ctx, c.views, of, counts, 0)
 	distribution, matches := s.judge(check.Within)
 	return distribution, matches, err
+}
+
+// ofManyValues fingerprints a column's values. It gives nil if they are few, or cannot be hashed.
+func (c *Comparison) ofManyValues(ctx context.Context, of *column, counts [2]int64) (*fingerprint, error) {
+	if rowless := c.needRows(bothSides...) != nil; rowless || counts[value.Source] <= Buckets {
+		return nil, nil
+	}
+	h, obstacles := hashingOf([]*column{of}, nil, c.views)
+	if obstacles != nil {
+		return nil, nil
+	}
+	f, err := c.scan(ctx, c.views, h, Buckets)
+	if err != nil || int64(f.filled) <= Buckets/2 {
+		return nil, err
+	}
+	return f, nil
 }
 
 // shift measures how one column's values moved. Shares are kept as exact
@@ -99,6 +114,7 @@ type shift struct {
 	sourceValues   int64
 	differing      int64
 	largest        int64
+	largestShare   float64 // of one side's rows, that has one value other than NULL
 	variation      big.Int // twice the total variation
 	gap, widestGap big.Int
 
@@ -161,7 +177,11 @@ func (s *shift) add(pair [2]*group) {
 	if rows[value.Source] > 0 && !either.normal[0].IsNull() {
 		s.sourceValues++
 	}
-	if bar := s.bar("", rows); len(s.movers) < profile.MaxValues || bar.movement() > s.movers[len(s.movers)-1].movement() {
+	bar := s.bar("", rows)
+	if !either.normal[0].IsNull() {
+		s.largestShare = max(s.largestShare, bar.Shares[value.Source], bar.Shares[value.Target])
+	}
+	if len(s.movers) < profile.MaxValues || bar.movement() > s.movers[len(s.movers)-1].movement() {
 		bar.Label = s.column.show(either.shown[0])
 		at, _ := slices.BinarySearchFunc(s.movers, bar, func(kept, bar Bar) int { return cmp.Or(cmp.Compare(bar.movement(), kept.movement()), -1) })
 		s.movers = slices.Insert(s.movers, at, bar)
