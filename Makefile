@@ -6,6 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 RELEASE = parity-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 WITH = internal/testservers/with
+TEST = go test -count=1 -timeout 30m
 FUZZTIME ?= 10s
 FAULTS ?= 100000
 
@@ -21,11 +22,16 @@ bin/parity:
 test:
 	go test ./...
 
+# The clusters run in turn, since each keeps a small machine busy.
 test-engines:
-	$(WITH) postgres s3 glue spark hive trino chromium -- go test -count=1 -timeout 60m ./...
+	$(WITH) postgres s3 glue chromium -- $(TEST) ./...
+	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
+	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
+	$(WITH) postgres hive -- $(TEST) ./warehouses/hive
+	$(WITH) s3 glue trino -- $(TEST) ./warehouses/trino
 
 test-race:
-	$(WITH) postgres -- go test -race -count=1 -timeout 30m -run TestManyScenarios ./internal/runner
+	$(WITH) postgres -- $(TEST) -race -run TestManyScenarios ./internal/runner
 
 lint:
 	go vet ./...
