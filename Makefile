@@ -27,7 +27,7 @@ test-engines:
 	$(WITH) postgres s3 glue chromium -- $(TEST) ./...
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
-	$(WITH) postgres hive -- $(TEST) ./warehouses/hive
+	$(WITH) postgres hive -- sh -c '$(TEST) ./warehouses/hive && $(TEST) -run Hive ./warehouses/bigquery'
 	$(WITH) s3 glue trino -- $(TEST) ./warehouses/trino
 
 test-race:
