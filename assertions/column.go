@@ -20,6 +20,8 @@ type column struct {
 	without [][]string
 
 	mapped, masked, ignored bool
+	// addedInGo keeps engines from adding up the column; see [Comparison.summed].
+	addedInGo bool
 	// doubt is why the column cannot be compared.
 	doubt error
 }

@@ -35,6 +35,8 @@ type Comparison struct {
 	parts    []*column // parts of nested columns that only some steps name
 	key      []*column
 
+	// guards must pass before any task counts.
+	guards  []func(context.Context) error
 	tasks   []task
 	running int
 	// fingerprints are kept by their SQL, so that checks share them.
@@ -114,6 +116,11 @@ func (c *Comparison) state(format string, arguments ...any) {
 func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 	c.running = check
 	err := Guard(func() (err error) {
+		for _, guard := range c.guards {
+			if err := guard(ctx); err != nil && !errors.Is(err, ErrDryRun) {
+				return err
+			}
+		}
 		finding, err = c.tasks[check](ctx)
 		if moved := (*movedError)(nil); errors.As(err, &moved) && c.pin(ctx) {
 			finding, err = c.tasks[check](ctx)

@@ -36,7 +36,7 @@ func (v *view) recipe(c *column, s Statistic) *recipe {
 	o := v.operands[c]
 	var r *recipe
 	switch {
-	case v.snapshot != nil || s.isPercentile():
+	case v.snapshot != nil || s.isPercentile() || s.isMoment() && c.addedInGo:
 	case (s == Count || s == NullCount) && !o.needsReading(c) && !c.form.Rules.EmptyIsNull:
 		r = single(map[Statistic]expr{Count: countWhere("NOT " + v.isNull(o.expr)), NullCount: countWhere(v.isNull(o.expr))}[s])
 	case s.isLength():
@@ -105,28 +105,32 @@ func (v *view) floatRecipe(c *column, s Statistic) *recipe {
 	default:
 		r = &recipe{[]expr{count("COUNT(" + o.SQL + ")"), v.float("SUM($1)", wide), v.float("SUM(ABS($1))", wide)}, func(a []value.Value) (figure, bool) {
 			_, finite := a[2].Magnitude()
-			slack := (float64(a[0].Int())*roundoff + narrowing(c, v.side)) * a[2].Float()
+			slack := float64(a[0].Int()) * roundoff * a[2].Float()
 			return sumOrAverage(s, a[1], slack, a[0].Int()), finite || a[0].Int() == 0
 		}}
 	}
 	others := count(warehouses.Template("COUNT($1) - COUNT($2)").Of(o.SQL, finite))
 	return &recipe{append([]expr{others}, r.aggregates...), func(a []value.Value) (figure, bool) {
 		f, ok := r.finish(a[1:])
-		if s == Deviation {
-			f.slack += 2 * narrowing(c, v.side) * max(math.Abs(a[3].Float()), math.Abs(a[4].Float()))
-		}
 		return f, ok && a[0].Int() == 0
 	}}
 }
 
-// narrowing is the relative gap between a 32-bit float's two values, where the other side may hold either.
-func narrowing(c *column, side value.Side) float64 {
-	other := c.fields[side.Other()]
-	if c.form.Type.Kind != warehouses.Float || c.form.Type.Bits != 32 || other == nil || other.kind().Bits == 32 && other.kind().Kind == warehouses.Float {
-		return 0
+// summed gives the column to add up. A 32-bit float has two values, and a side of
+// another type may hold either. With no tolerance, only normalised values then add up alike.
+func (c *Comparison) summed(of *column, within Tolerance) *column {
+	if !within.Amount.IsZero() || !isFloat32(of.form.Type) || !slices.ContainsFunc(of.fields[:], func(f *field) bool { return !isFloat32(f.kind()) }) {
+		return of
 	}
-	return 0x1p-24
+	normalised := *of
+	normalised.addedInGo = true
+	for _, v := range c.views {
+		v.operands[&normalised] = v.operands[of]
+	}
+	return &normalised
 }
+
+func isFloat32(t warehouses.Type) bool { return t.Kind == warehouses.Float && t.Bits == 32 }
 
 func (v *view) float(aggregate warehouses.Template, sql string) expr {
 	if sql == "" {

@@ -55,13 +55,19 @@ func toleranceType(c *column, views [2]*view) warehouses.Type {
 const microseconds warehouses.Template = "CASE WHEN isfinite($1) THEN CAST(epoch_us($1) AS HUGEINT)" +
 	" WHEN $1 = 'infinity' THEN 1::HUGEINT << 120 WHEN $1 = '-infinity' THEN -(1::HUGEINT << 120) END"
 
-// read gives a side's value as a number, which is NULL only for NULL.
+// read gives a side's value as a number, which is NULL only for NULL. Values that differ may read alike.
 func (g gauge) read(v *view) expr {
 	o := v.operands[g.column]
 	if o.Type.Kind.IsInstant() {
 		return expr{SQL: microseconds.Of(o.SQL), Type: g.unit}
 	}
-	return expr{SQL: v.sql.Cast(o.SQL, g.unit), Type: g.unit}
+	reading := v.sql.Cast(o.SQL, g.unit)
+	if _, bounded := o.Type.Digits(); o.Type.Kind.IsExact() && !bounded {
+		// A number that no float may hold reads as one that proves nothing.
+		reading = warehouses.Template("CASE WHEN $1 = 0 OR ABS($1) BETWEEN 1e-30 AND 1e200 THEN $2 WHEN $1 IS NOT NULL THEN $3 END").
+			Of(o.SQL, reading, v.sql.Constant("1e300", g.unit))
+	}
+	return expr{SQL: reading, Type: g.unit}
 }
 
 // within is true only of two readings that are within the tolerance. Floats leave a margin for their own rounding.

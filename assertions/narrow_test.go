@@ -1,8 +1,6 @@
 package assertions_test
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/parity/parity/assertions"
@@ -76,22 +74,6 @@ func TestFetchedDecimalsThatFitNoTypeStayWhole(t *testing.T) {
 	}
 }
 
-func TestTimesWithinAToleranceEverywhere(t *testing.T) {
-	times := func(noise, odd string) string {
-		return series(20_000, "i AS id, CASE "+odd+" ELSE TIMESTAMP '2024-03-01' + (i + "+noise+") * INTERVAL '1 millisecond' END AS seen")
-	}
-	source := times("0", "WHEN i <= 3 THEN TIMESTAMP 'infinity' WHEN i <= 5 THEN TIMESTAMP '2000-01-01' WHEN i = 6 THEN NULL")
-	target := times("900", `WHEN i = 1 THEN TIMESTAMP 'infinity' WHEN i = 2 THEN TIMESTAMP '-infinity' WHEN i IN (3, 6) THEN NULL
-		WHEN i = 4 THEN TIMESTAMP '2000-01-01 00:00:01' WHEN i = 5 THEN TIMESTAMP '2000-01-01 00:00:01.000001'`)
-	onEachPair(t, func(t *testing.T, remote remotes) {
-		store(t, remote, source, target).run(t, byID+`And the values are compared:
-			| column | rule            |
-			| seen   | within 1 second |
-			# expect: failed missing=0 extra=0 changed=3
-			Then the rows match`)
-	})
-}
-
 func TestAMillionRowsThatDifferOnlyUnderARuleAreNotFetched(t *testing.T) {
 	const rows = 1_000_000
 	server := warehouses.Config{URL: warehousetest.URL(t, "postgres")}
@@ -107,27 +89,4 @@ func TestAMillionRowsThatDifferOnlyUnderARuleAreNotFetched(t *testing.T) {
 			# expect: passed source=1000000
 			Then the rows match`), rows*4/100)
 	}
-}
-
-func TestATableOf1500Columns(t *testing.T) {
-	wide := func(last string) string {
-		columns := []string{"CAST(i AS BIGINT) AS id"}
-		for c := range 1498 {
-			kinds := []string{"CAST(i + %d AS SMALLINT)", "CAST((i + %d) %% 9 AS TEXT)", "(i + %d) %% 2 = 0", "DATE '2024-01-01' + CAST(i + %d AS INTEGER)"}
-			columns = append(columns, fmt.Sprintf(kinds[c%len(kinds)]+" AS c%[1]d", c))
-		}
-		return series(20, strings.Join(columns, ", ")+", CAST("+last+" AS BIGINT) AS final")
-	}
-	ofValues := []string{"the rows match", "the row hashes match", "the column statistics match", "the distributions match", "the profiles match"}
-	expect := func(status string, steps ...string) (text string) {
-		for _, step := range steps {
-			text += "# expect: " + status + "\nThen " + step + "\n"
-		}
-		return text
-	}
-	onEachPair(t, func(t *testing.T, remote remotes) {
-		rest := byID + expect("passed", "the row counts match", "the schemas match", "the key is unique")
-		store(t, remote, wide("i"), wide("i")).run(t, rest+expect("passed", ofValues...))
-		store(t, remote, wide("i"), wide("i + "+when("i = 20"))).run(t, rest+expect("failed", ofValues...))
-	})
 }

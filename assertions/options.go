@@ -152,7 +152,29 @@ func (c *Comparison) bindRules() error {
 			}
 		}
 	}
+	for _, bound := range bindings {
+		for _, column := range bound.columns {
+			if advice := unsuited(bound.Rule, column); advice != "" {
+				c.state("%s is %s, so %s does nothing there: %s", column.name, column.form.Type.Shape(), bound.Text, advice)
+			}
+		}
+	}
 	return nil
+}
+
+// unsuited advises on a tolerance that has no values to act on in a column.
+func unsuited(rule Rule, c *column) string {
+	var set value.Rules
+	rule.Apply(&set)
+	switch kind := family(c.form.Type.Kind); {
+	case kind == warehouses.Text && !c.form.Rules.AsJSON && (set.Tolerant() || set.Decimals != nil):
+		return `give it a kind with "is read as"`
+	case (kind == warehouses.Timestamp || kind == warehouses.Time) && set.Within != nil:
+		return "name a unit, as in within 2 seconds"
+	case kind == warehouses.Decimal && set.WithinTime != nil:
+		return "leave out the unit"
+	}
+	return ""
 }
 
 // hasKind reports whether the column is compared as that kind, or as an array of it.

@@ -148,8 +148,11 @@ func rulePatterns(form value.Form) []pattern {
 		under(form, "the padding differs", "ignoring surrounding spaces", func(r *value.Rules) { r.Trim = true }),
 		under(form, "empty on one side, NULL on the other", "treating empty as null", func(r *value.Rules) { r.EmptyIsNull = true }),
 		under(form, "the elements are in another order", "ignoring order", func(r *value.Rules) { r.IgnoreOrder = true }),
-		under(form, "the same JSON, written differently", "as JSON", func(r *value.Rules) { r.AsJSON = true }),
 	}
+	asJSON := under(form, "the same JSON, written differently", "as JSON", func(r *value.Rules) { r.AsJSON = true })
+	patterns = append(patterns, pattern{asJSON.name, asJSON.rule, func(ch change) bool {
+		return strings.ContainsAny(ch[value.Source].String(), `{["`) && asJSON.explains(ch)
+	}})
 	// Precision is lost only where one side already has no more than that.
 	lost := func(p pattern, apply func(*value.Rules)) pattern {
 		var only value.Rules

@@ -115,11 +115,11 @@ func (s sieve) joined(d *warehouses.Dialect, digests [2]string, limit int64) str
 	equal := warehouses.Template("s.$1 = t.$1")
 	same := equal.Of(alias(digestRow))
 	if s.gauges != nil {
-		same = equal.Of(alias(digestRest))
+		same += " OR " + equal.Of(alias(digestRest))
 	}
 	for i, g := range s.gauges {
 		source, target := "s."+alias(digestValues+i), "t."+alias(digestValues+i)
-		same += fmt.Sprintf(" AND (%s IS NOT DISTINCT FROM %s OR %s)", source, target, g.within(d, source, target))
+		same += fmt.Sprintf(" AND (%s IS NULL AND %s IS NULL OR %s)", source, target, g.within(d, source, target))
 	}
 	items := []string{fmt.Sprintf("CASE WHEN %s THEN -1 ELSE COALESCE(s.%s, t.%[2]s) END", same, alias(digestKey))}
 	for _, side := range []string{"s.", "t."} {
@@ -153,6 +153,11 @@ func (c *Comparison) digests(ctx context.Context, s sieve) (link *Link, digests 
 		}
 		for i, e := range exprs {
 			items[i] = c.work.Proof.proved.Cast(stored[i].SQL, e.Type)
+			if i >= digestValues && stored[i].Type.Kind == warehouses.Text {
+				// A decimal may be NaN. Its row is then left to the verdict.
+				items[i] = "TRY_" + items[i]
+				items[digestRest] = fmt.Sprintf("CASE WHEN %s IS NOT NULL AND %s IS NULL THEN %d ELSE %s END", stored[i].SQL, items[i], -1-side, items[digestRest])
+			}
 		}
 		digests[side] = (&view{from: from}).query(items...)
 		return nil

@@ -61,7 +61,8 @@ func (s Statistic) isPercentile() bool {
 	return ok
 }
 
-func (s Statistic) isCount() bool { return s == Count || s == NullCount || s == DistinctCount }
+func (s Statistic) isMoment() bool { return s == Sum || s == Average || s == Deviation }
+func (s Statistic) isCount() bool  { return s == Count || s == NullCount || s == DistinctCount }
 func (s Statistic) isLength() bool {
 	return s == TotalLength || s == MinimumLength || s == MaximumLength
 }

@@ -48,7 +48,7 @@ func (check StatisticsMatch) plan(_ context.Context, c *Comparison) (task, error
 			return nil, err
 		}
 		for _, column := range columns {
-			m := measured{Measure: measure, column: column}
+			m := measured{Measure: measure, column: c.summed(column, measure.Within)}
 			if err := c.prepare(&m, by); err != nil {
 				return nil, err
 			}
@@ -204,7 +204,7 @@ func (c *Comparison) compareAll(ctx context.Context, column *column, statistics 
 	statistics = slices.DeleteFunc(suiting(column.form.Type.Kind, statistics), func(s Statistic) bool {
 		return slices.ContainsFunc(c.views[:], func(v *view) bool { return v.snapshot != nil && !snapshotHolds(v, column, s) })
 	})
-	figures, err := c.bothFigures(ctx, column, statistics)
+	figures, err := c.bothFigures(ctx, c.summed(column, within), statistics)
 	for _, s := range statistics {
 		if pair := [2]figure{figures[value.Source][s], figures[value.Target][s]}; err == nil && !within.matches(s, pair) {
 			found.add(figureDiscrepancy(measured{Measure: Measure{Statistic: s}, column: column}.subject(), column, s, pair))

@@ -38,7 +38,7 @@ type summary struct {
 func newSummary(c *column, side value.Side, statistics []Statistic) *summary {
 	s := &summary{column: c, side: side, shortest: math.MaxInt64, neighbours: map[Statistic]*[2]value.Value{}, ranks: map[Statistic]decimal.Decimal{}}
 	for _, statistic := range statistics {
-		s.moments = s.moments || statistic == Sum || statistic == Average || statistic == Deviation
+		s.moments = s.moments || statistic.isMoment()
 		if statistic.isPercentile() {
 			s.neighbours[statistic] = &[2]value.Value{}
 		}
@@ -66,6 +66,9 @@ func (s *summary) add(v value.Value, n, before, total int64) {
 	s.count, s.distinct, s.greatest = s.count+n, s.distinct+1, v
 	s.totalLength, s.shortest, s.longest = s.totalLength+n*length, min(s.shortest, length), max(s.longest, length)
 	if exact, finite := v.Magnitude(); s.moments && finite {
+		if isFloat32(s.column.fields[s.side].kind()) && !s.column.addedInGo {
+			exact, _ = v.Widened().Magnitude() // as an engine adds it
+		}
 		times := exact.Mul(decimal.NewFromInt(n))
 		s.sum, s.absolute, s.squares = s.sum.Add(times), s.absolute.Add(times.Abs()), s.squares.Add(times.Mul(exact))
 	} else if s.moments {
@@ -105,8 +108,8 @@ func (s *summary) figure(statistic Statistic) figure {
 	}
 	// A float stands here for its shortest decimal, which an engine's sum does not use.
 	var relative float64
-	if t := s.column.form.Type; t.Kind == warehouses.Float {
-		relative = map[bool]float64{true: 0x1p-24, false: roundoff}[t.Bits == 32]
+	if s.column.form.Type.Kind == warehouses.Float {
+		relative = roundoff
 	}
 	if statistic == Deviation {
 		return figure{s.deviation(), 2 * relative * max(math.Abs(s.least.Float()), math.Abs(s.greatest.Float()))}

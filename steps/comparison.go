@@ -44,7 +44,7 @@ var comparisonSteps = []*Definition{
 		given:    func(s *sentence) { s.comparison().Key = s.columns() },
 	},
 	{
-		Meaning:  "A window on any engine. Both ends count, and a date takes its whole day.",
+		Meaning:  "A window on any engine. Both ends count, and a date takes its whole day. On a server, a text column must hold ISO dates or times in UTC.",
 		Examples: []string{`only rows where "created_at" is between "2013-02-01" and "2023-02-28"`},
 		syntax:   `only rows? where "{column}" is between "{from}" and "{to}"`,
 		given:    readBetween,

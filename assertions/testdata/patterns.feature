@@ -233,3 +233,16 @@ Feature: A failure says why a column differs
     And the key "k"
     # expect: failed says=a\u00a0\u200b\x1b says=e\u0301
     Then the rows match
+
+  Scenario: numbers kept as text are not called JSON
+    Given the source query:
+      """
+      select 1 as id, '1.00' as amount
+      """
+    And the target query:
+      """
+      select 1 as id, '1.0' as amount
+      """
+    And the key "id"
+    # expect: failed changed=1 never=the_same_JSON
+    Then the rows match

@@ -275,3 +275,38 @@ Feature: Statistics and distributions have one definition
     And the median of "v" matches
     # expect: passed
     And the distributions match within 1%
+
+  Scenario: sums of 32-bit floats allow only for the order of addition
+    Given the source query:
+      """
+      select cast(100000 as real) as x, 'a' as g from generate_series(1, 20000) t (i)
+      """
+    And the target query:
+      """
+      select cast(case when i = 1 then 100001 else 100000 end as real) as x, 'A' as g from generate_series(1, 20000) t (i)
+      """
+    And the values are compared:
+      | column | rule          |
+      | g      | ignoring case |
+    # expect: failed
+    Then the sum of "x" matches
+    # expect: failed
+    And the sum of "x" matches by "g"
+
+  Scenario: beside a decimal, a 32-bit float adds up as its shortest decimal
+    Given the source query:
+      """
+      select cast(1000.1 as decimal(12,2)) as x, cast(0.1 as decimal(12,2)) as y from generate_series(1, 20000) t (i)
+      """
+    And the target query:
+      """
+      select cast(case when i = 1 then 1000 else 1000.1 end as real) as x, cast(0.1 as real) as y from generate_series(1, 20000) t (i)
+      """
+    # expect: failed says=20001999.9
+    Then the sum of "x" matches
+    # expect: passed
+    And the sum of "x" matches within 0.001%
+    # expect: passed
+    And the sum of "y" matches
+    # expect: passed
+    And the standard deviation of "y" matches

@@ -247,3 +247,16 @@ Feature: Schemas, names, nested values and masks
     And the newest "t" in the target is at most 1 hour old
     # expect: error says=needs_a_source
     And the rows match
+
+  Scenario: a union's tag is part of its value
+    Given the source query:
+      """
+      select 1 as id, union_value(a := 1)::union(a int, b int) as u
+      """
+    And the target query:
+      """
+      select 1 as id, union_value(b := 1)::union(a int, b int) as u
+      """
+    And the key "id"
+    # expect: failed changed=1
+    Then the rows match

@@ -108,13 +108,18 @@ func (t *trial) scenario() string {
 	identical := func(_ int, a, b cell) bool { return a == b }
 	matches := identical
 	if keyed && t.kinds[column].exact && t.IntN(2) == 0 {
-		text += fmt.Sprintf("And the values are compared:\n| column | rule |\n| %s | within 0.01 |\n", t.names[column])
+		// A percentage is tested in floats, where long numbers that differ look alike.
+		rule, bound := "within 0.01", big.NewRat(1, 100)
+		if t.IntN(2) == 0 {
+			rule, bound = "within 0%", new(big.Rat)
+		}
+		text += fmt.Sprintf("And the values are compared:\n| column | rule |\n| %s | %s |\n", t.names[column], rule)
 		matches = func(i int, a, b cell) bool {
 			if i != column || a.null || b.null {
 				return a == b
 			}
 			gap := new(big.Rat).Sub(ratOf(a.text), ratOf(b.text))
-			return gap.Abs(gap).Cmp(big.NewRat(1, 100)) <= 0
+			return gap.Abs(gap).Cmp(bound) <= 0
 		}
 	}
 	expect := func(expectation, step string) { text += "# expect: " + expectation + "\nThen " + step + "\n" }

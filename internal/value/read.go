@@ -215,3 +215,11 @@ func (v Value) narrowed() Value {
 	}
 	return v
 }
+
+// Widened gives the 64-bit float of the 32-bit one whose shortest decimal v is, or else v.
+func (v Value) Widened() Value {
+	if f, err := strconv.ParseFloat(v.String(), 32); err == nil && Compare(v, OfFloat(f, 32)) == 0 {
+		return OfFloat(f, 64)
+	}
+	return v
+}

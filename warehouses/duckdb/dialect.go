@@ -150,6 +150,8 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 		return "replace(" + text + ", '+00', '')"
 	case t.Kind == warehouses.JSON:
 		return "CAST(CAST(" + e.SQL + " AS JSON) AS VARCHAR)"
+	case strings.HasPrefix(t.Name, "UNION(") && t.Kind == warehouses.Other:
+		return "(union_tag(" + e.SQL + ") || COALESCE(': ' || " + text + ", ''))"
 	case t.Kind.IsNested():
 		return "CAST(to_json(" + withPlainLeaves(e, 0) + ") AS VARCHAR)"
 	}

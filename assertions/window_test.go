@@ -1,0 +1,24 @@
+package assertions_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
+)
+
+func TestAWindowOnAServersTextRefusesTimesInOtherZones(t *testing.T) {
+	server := warehouses.Config{URL: warehousetest.URL(t, "postgres")}
+	const window = "And only rows where \"seen\" is between \"2023-02-01\" and \"2023-02-28\"\n# expect: %s\nThen the rows match\n"
+	for seen, expectation := range map[string]string{
+		"2023-03-01 00:30:00+02": "error says=outside_UTC", "2023-01-31T23:30:00-05:00": "error says=outside_UTC",
+		"2023-02-28 23:30:00+00": "passed source=2", "2023-03-01 00:30:00": "passed source=1", "2023-02-10 00:30:00+02": "passed source=2",
+	} {
+		rows := "SELECT * FROM (VALUES ('2023-02-05'), ('" + seen + "')) t (seen)"
+		store(t, remotes{"source": server, "target": server}, rows, rows).run(t, fmt.Sprintf(window, expectation))
+	}
+	const local = "SELECT CAST('2023-02-28 22:00:00' AS TEXT) AS seen"
+	store(t, remotes{"source": server}, local, local).run(t,
+		"And the values are compared:\n| column | rule |\n| seen | with source times in America/New_York |\n"+fmt.Sprintf(window, "error says=outside_UTC"))
+}
