@@ -29,8 +29,10 @@ func (c *Comparison) store(ctx context.Context, link *Link, query string, types 
 		}
 		portable, stored := portably(rows, types, func(i int, column arrow.Array) { measured[i].add(column) })
 		defer portable.Release()
-		loaded, err := c.work.Session.(warehouses.Workspace).Load(ctx, portable)
-		from, columns = fitted(c.work.Proof.proved, loaded, stored, measured), stored
+		from, err = c.work.Session.(warehouses.Workspace).Load(ctx, portable)
+		for i, e := range stored {
+			columns = append(columns, measured[i].fit(c.work.Proof.proved, e))
+		}
 		return err
 	})
 	return from, columns, err

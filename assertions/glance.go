@@ -60,11 +60,16 @@ func (c *Comparison) glance(ctx context.Context, views [2]*view, h hashing) (*fi
 	return f, nil
 }
 
+// isWholeTable reports whether a view is all of a stored table or file.
+func (c *Comparison) isWholeTable(v *view) bool {
+	return c.scenario.Sides[v.side].Relation.Size != nil && v == c.views[v.side] && v.where == nil
+}
+
 // suitsGlance reports whether a view is a large table whose first rows cost
 // nothing, and which needs no fingerprint to show that it stood still.
 func (c *Comparison) suitsGlance(ctx context.Context, v *view) bool {
 	relation := c.scenario.Sides[v.side].Relation
-	if relation.Size == nil || v != c.views[v.side] || v.where != nil || v.mayMove() || v.link.DryRun {
+	if !c.isWholeTable(v) || v.mayMove() || v.link.DryRun {
 		return false
 	}
 	bytes, err := relation.Size(ctx)
@@ -76,8 +81,9 @@ func (c *Comparison) suitsGlance(ctx context.Context, v *view) bool {
 func changedAmongFirst(ctx context.Context, views [2]*view, h hashing, rows int64) (changed, later int64, err error) {
 	keys, hashes := [2][]int64{}, [2]map[int64]int64{{}, {}}
 	err = onBoth(ctx, func(ctx context.Context, side value.Side) error {
-		query := fmt.Sprintf("%s LIMIT %d", views[side].query(h.key[side], h.row[side]), rows)
-		return views[side].link.each(ctx, query, []warehouses.Type{warehouses.Int64Type, warehouses.Int64Type}, func(row []value.Value) {
+		// A running count makes one thread read the rows, in their stored order.
+		query := fmt.Sprintf("%s LIMIT %d", views[side].query(h.key[side], h.row[side], "COUNT(*) OVER (ROWS UNBOUNDED PRECEDING)"), rows)
+		return views[side].link.each(ctx, query, slices.Repeat([]warehouses.Type{warehouses.Int64Type}, 3), func(row []value.Value) {
 			key := row[0].Int()
 			keys[side], hashes[side][key] = append(keys[side], key), row[1].Int()
 		})

@@ -72,6 +72,10 @@ func mayFetch(views [2]*view, wanted [2]tally) bool { return roomFor(views, want
 func (r *rowCheck) fetch(ctx context.Context, views [2]*view, h hashing, expected [2]tally) (fetched [2]*view, err error) {
 	err = onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
 		v, hash := views[side], []expr(nil)
+		if r.isWholeTable(v) && v.link.Proof == r.work.Proof {
+			fetched[side] = v // a copy would be no quicker to read
+			return nil
+		}
 		if v.mayMove() {
 			hash = []expr{count(h.row[side])}
 		}

@@ -45,14 +45,11 @@ func isDigits(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 }
 
-// fitted gives the relation in which the numbers that fit are decimals, and retypes their columns.
-func fitted(d *warehouses.Dialect, from string, columns []expr, measured []widths) string {
-	items := sqlOf(columns)
-	for i, w := range measured {
-		if !w.misfit && columns[i].Type.Kind == warehouses.Text && w.whole+w.fraction <= maxPrecision {
-			columns[i].Type = warehouses.Type{Kind: warehouses.Decimal, Precision: w.whole + w.fraction, Scale: w.fraction}
-			items[i] = d.Cast(items[i], columns[i].Type)
-		}
+// fit casts a stored text to the decimal type that holds all its numbers, if there is one.
+func (w widths) fit(d *warehouses.Dialect, stored expr) expr {
+	if w.misfit || stored.Type.Kind != warehouses.Text || w.whole+w.fraction > maxPrecision {
+		return stored
 	}
-	return "(" + selectList(items) + " FROM " + from + ")"
+	t := warehouses.Type{Kind: warehouses.Decimal, Precision: w.whole + w.fraction, Scale: w.fraction}
+	return expr{SQL: d.Cast(stored.SQL, t), Type: t}
 }

@@ -56,7 +56,7 @@ func (b *bench) heat(name string, j job, rivals []rival, variant int) {
 		}
 		peers = append(peers, b.target(theirs.seconds >= goal*ours.seconds, figure, name))
 	}
-	servers := float64(strings.Count(j.sides[0].url+j.sides[1].url, "postgres:"))
+	servers := float64(strings.Count(j.sides[0].url+j.sides[1].url, "postgres://"))
 	fetched := 100 * float64(found.Cost.RowsFetched) / max(1, servers) / float64(found.Scenarios[0].Checks[0].Rows.Source)
 	scans, megabytes := found.scans(j.sides[0]), max(ours.megabytes, outcomes[1].megabytes)
 	fmt.Printf("| %s | %.2f s | %.2f s | %s | %s | %s | %s |\n", name, ours.seconds, outcomes[1].seconds,

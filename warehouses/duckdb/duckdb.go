@@ -48,10 +48,11 @@ func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 	}
 	engine := &Engine{db: sql.OpenDB(connector), dir: dir, catalogs: map[string]string{}}
 	engine.db.SetMaxIdleConns(0) // a session's settings end with it
+	// The threshold lets a SMALLINT be grouped in an array. Reading ahead would cost memory and save no time.
 	// The settings are locked since a query could change them, and so write a file: enable_logging() does.
 	_, err = engine.db.ExecContext(ctx, fmt.Sprintf(`SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';
 		SET temp_directory = %s; SET enable_external_file_cache = false;
-		SET preserve_insertion_order = false; SET perfect_ht_threshold = 17; SET read_ahead_depth = 0; CREATE SCHEMA %s;
+		SET preserve_insertion_order = false; SET perfect_ht_threshold = 17; SET async_threads = 0; CREATE SCHEMA %s;
 		SET allowed_configs = ['file_search_path', 'search_path', 'schema', 'memory_limit', 'max_memory']; SET lock_configuration = true`,
 		dialect.Text(filepath.Join(dir.Path, "spill")), keptSchema))
 	if err == nil {
