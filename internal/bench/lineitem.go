@@ -54,21 +54,30 @@ func (b *bench) parquet(name string, scale int) string {
 		b.sql("ATTACH 'tpch.duckdb' AS tpch; USE tpch; CALL dbgen(sf = %d); COPY lineitem TO '%s'", scale, file("source"))
 		check(os.Remove(b.path("tpch.duckdb")))
 		for _, v := range variants {
-			b.sql("CREATE VIEW source AS FROM '%s'; COPY (SELECT %s FROM (%s) ORDER BY %s) TO '%s'",
-				file("source"), strings.Join(lineitemColumns, ", "), v.query, lineitemKey, file(v.name))
+			b.sql("CREATE VIEW source AS FROM '%s'; COPY (SELECT %s FROM (%s)) TO '%s'",
+				file("source"), strings.Join(lineitemColumns, ", "), v.query, file(v.name))
 		}
 	}
 	return b.path(file(name))
 }
 
-// duckDB gives a database with the table lineitem. For reladiff, it is in an
-// older format and has a view with timestamps for dates.
+// duckDB gives a database with the table lineitem.
 func (b *bench) duckDB(name string) string {
 	file := name + ".duckdb"
 	if b.lacks(file) {
-		b.sql(`ATTACH '%s' AS db (STORAGE_VERSION 'v1.4.0'); USE db; CREATE TABLE lineitem AS FROM '%s'; CREATE VIEW undated AS
-			SELECT * REPLACE (l_shipdate::TIMESTAMP AS l_shipdate, l_commitdate::TIMESTAMP AS l_commitdate, l_receiptdate::TIMESTAMP AS l_receiptdate) FROM lineitem`,
-			file, b.parquet(name, 1))
+		b.sql("ATTACH '%s' AS db; CREATE TABLE db.lineitem AS FROM '%s'", file, b.parquet(name, 1))
+	}
+	return b.path(file)
+}
+
+// undated gives a database with the source and every variant, as reladiff can
+// read them: in an older format, and with timestamps for dates.
+func (b *bench) undated() string {
+	const file, retyped = "undated.duckdb", "l_shipdate::TIMESTAMP AS l_shipdate, l_commitdate::TIMESTAMP AS l_commitdate, l_receiptdate::TIMESTAMP AS l_receiptdate"
+	if b.lacks(file) {
+		for _, v := range append([]variant{{name: "source"}}, variants...) {
+			b.sql("ATTACH '%s' AS db (STORAGE_VERSION 'v1.4.0'); CREATE TABLE db.%s AS SELECT * REPLACE (%s) FROM '%s'", file, v.name, retyped, b.parquet(v.name, 1))
+		}
 	}
 	return b.path(file)
 }

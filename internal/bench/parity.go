@@ -10,7 +10,7 @@ import (
 )
 
 // side is where a table is: a file, or the table lineitem at a URL.
-type side struct{ file, url string }
+type side struct{ name, file, url string }
 
 func (s side) given(name string) string {
 	if s.file != "" {

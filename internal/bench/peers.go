@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -45,23 +46,28 @@ var datacompy = peer{"datacompy", func(b *bench, source, target side) outcome {
 	return must(execute(b.dir, os.Getenv("PARITY_TEST_PEERS"), "-c", datacompyScript, source.file, target.file, lineitemKey))
 }, allCounts}
 
-// countSigns counts reladiff's lines, one for each side of a row that differs. Its errors have the status 0.
-const countSigns = `"$@" 2>&1 | awk '/ERROR - / {print; exit 1} {n[$1]++} END {print n["-"]+0, n["+"]+0}'`
-
+// reladiff only counts, which is far quicker than its printing of rows.
 var reladiff = peer{"reladiff", func(b *bench, source, target side) outcome {
-	arguments := []string{"reladiff", "-c", "%", "-j", "2", "--bisection-factor", "2048", "--assume-unique-key"}
-	for key := range strings.SplitSeq(lineitemKey, ", ") {
-		arguments = append(arguments, "-k", key)
+	arguments := strings.Fields("reladiff --stats --json -c % -j 2 --bisection-factor 2048 --assume-unique-key -k l_orderkey -k l_linenumber")
+	if strings.HasPrefix(source.url, "duckdb:") { // in one database it joins, which is quicker
+		arguments = append(arguments, "duckdb://main:@"+b.undated(), source.name, target.name)
+	} else if arguments = append(arguments, strings.Replace(source.url, "postgres:", "postgresql:", 1), "lineitem"); strings.HasPrefix(target.url, "duckdb:") {
+		arguments = append(arguments, "duckdb://main:@"+b.undated(), target.name)
+	} else {
+		arguments = append(arguments, strings.Replace(target.url, "postgres:", "postgresql:", 1), "lineitem")
 	}
-	for _, s := range []side{source, target} {
-		if path, ok := strings.CutPrefix(s.url, "duckdb:"); ok {
-			arguments = append(arguments, "duckdb://main:@"+path, "undated")
-		} else {
-			arguments = append(arguments, strings.Replace(s.url, "postgres:", "postgresql:", 1), "lineitem")
-		}
+	result := must(execute(b.dir, arguments...))
+	var found struct {
+		Missing int64 `json:"exclusive_A"`
+		Extra   int64 `json:"exclusive_B"`
+		Changed int64 `json:"updated"`
 	}
-	return must(execute(b.dir, append([]string{"bash", "-o", "pipefail", "-c", countSigns, "-"}, arguments...)...))
-}, func(c counts) string { return fmt.Sprint(c.Missing+c.Changed, c.Extra+c.Changed) }}
+	// It wraps its JSON to the terminal's width. An error has the status 0, and is no JSON.
+	if json.Unmarshal([]byte(strings.ReplaceAll(result.output, "\n", "")), &found) == nil {
+		result.output = allCounts(counts(found))
+	}
+	return result
+}, allCounts}
 
 func (p peer) isPresent() bool {
 	_, err := exec.LookPath("reladiff")

@@ -55,7 +55,7 @@ func inTurn(contenders ...func() outcome) []outcome {
 	outcomes := make([][]outcome, len(contenders))
 	for range *runs {
 		for i, run := range contenders {
-			const longRun = 30 // seconds, beyond which noise matters little
+			const longRun = 15 // seconds, beyond which noise matters little
 			if len(outcomes[i]) == 0 || outcomes[i][0].seconds < longRun {
 				outcomes[i] = append(outcomes[i], run())
 			}

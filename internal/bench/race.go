@@ -15,7 +15,7 @@ type rival struct {
 // race compares LINEITEM with each variant, on each pair of engines, beside the peers.
 func (b *bench) race() {
 	parquet := func(name string) side { return side{file: b.parquet(name, 1)} }
-	duckDB := func(name string) side { return side{url: "duckdb:" + b.duckDB(name)} }
+	duckDB := func(name string) side { return side{name: name, url: "duckdb:" + b.duckDB(name)} }
 	postgres := func(name string) side { return side{url: b.postgres(name)} }
 	fmt.Print("| Pair | Copy | Command | `go test` | Memory | Scans | Fetched | Peers: time, memory, times slower (goal) |\n|---|---|--:|--:|--:|--:|--:|---|\n")
 	for _, pair := range []struct {
