@@ -123,7 +123,7 @@ func (c *Comparison) stage(ctx context.Context, columns []*column) (*view, error
 func portably(rows array.RecordReader, types []warehouses.Type, see func(int, arrow.Array)) (array.RecordReader, []expr) {
 	fields, stored := make([]arrow.Field, len(types)), make([]expr, len(types))
 	for i := range types {
-		arrived := arrow.DataType(arrow.Null)
+		arrived := arrow.Null
 		if i < rows.Schema().NumFields() {
 			arrived = rows.Schema().Field(i).Type
 		}

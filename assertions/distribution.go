@@ -88,7 +88,7 @@ func (check DistributionsMatch) compare(ctx context.Context, c *Comparison, of *
 
 // ofManyValues fingerprints a column's values. It gives nil if they are few, or cannot be hashed.
 func (c *Comparison) ofManyValues(ctx context.Context, of *column, counts [2]int64) (*fingerprint, error) {
-	if rowless := c.needRows(bothSides...) != nil; rowless || counts[value.Source] <= Buckets {
+	if c.views[value.Source].snapshot != nil || c.views[value.Target].snapshot != nil || counts[value.Source] <= Buckets {
 		return nil, nil
 	}
 	h, obstacles := hashingOf([]*column{of}, nil, c.views)
