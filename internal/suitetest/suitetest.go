@@ -70,7 +70,7 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 
 // goModule shares this test's Go caches, so that nothing is fetched or compiled again.
 func goModule(script *testscript.TestScript, _ bool, _ []string) {
-	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOFLAGS", "GOMOD", "GOVERSION"}
+	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOFLAGS", "GOMOD"}
 	output, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	script.Check(err)
 	values := strings.Split(string(output), "\n")
@@ -78,9 +78,12 @@ func goModule(script *testscript.TestScript, _ bool, _ []string) {
 		script.Setenv(name, values[i])
 	}
 	script.Setenv("GOPROXY", "off")
-	version := strings.TrimPrefix(strings.Fields(values[5])[0], "go")
-	script.Check(os.WriteFile(script.MkAbs("go.mod"), fmt.Appendf(nil, "module checks\ngo %s\n", version), 0o600))
-	script.Check(os.WriteFile(script.MkAbs("go.work"), fmt.Appendf(nil, "go %s\nuse .\nuse %q\n", version, filepath.Dir(values[4])), 0o600))
+	// With our own requirements, Go needs no module that this test was not built from.
+	const module = "github.com/parity/parity"
+	checkout := filepath.Dir(values[4])
+	requirements := strings.Replace(script.ReadFile(values[4]), "module "+module, "module checks", 1)
+	script.Check(os.WriteFile(script.MkAbs("go.mod"), fmt.Appendf(nil, "%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, checkout), 0o600))
+	script.Check(os.WriteFile(script.MkAbs("go.sum"), []byte(script.ReadFile(filepath.Join(checkout, "go.sum"))), 0o600))
 }
 
 // statements gives SQL that stands in an argument, or in the file that it names.
