@@ -88,7 +88,20 @@ func (c *Comparison) textWindow(v *view, of *column, w Window) string {
 		}
 		return err
 	})
-	return "(" + inside + " OR " + sql + " NOT LIKE '____-__-__%')"
+	return "(" + inside + " OR NOT (" + startsWithDate(sql) + "))"
+}
+
+// startsWithDate tests a text's month and day with LIKE, which every engine has. It takes every year for a leap year.
+func startsWithDate(sql string) string {
+	like := func(monthsAndDays string) string {
+		var tests []string
+		for pattern := range strings.FieldsSeq(monthsAndDays) {
+			tests = append(tests, sql+" LIKE '____-"+pattern+"%'")
+		}
+		return "(" + strings.Join(tests, " OR ") + ")"
+	}
+	return like("0_-__ 10-__ 11-__ 12-__") + " AND " + like("__-0_ __-1_ __-2_ __-30 __-31") +
+		" AND NOT " + like("00-__ __-00 02-3_ 04-31 06-31 09-31 11-31")
 }
 
 func (v *view) between(e expr, w Window, zone *time.Location) (string, error) {

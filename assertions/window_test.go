@@ -8,6 +8,18 @@ import (
 	"github.com/parity/parity/warehouses/warehousetest"
 )
 
+func TestAnImpossibleDateStaysInAWindow(t *testing.T) {
+	rows := func(amount string) string {
+		return "SELECT i AS id, seen, " + amount + ` AS amount FROM (VALUES (1, '2023-02-05'), (2, '2023-13-45'), (3, '0000-00-00'), (4, '2023-04-31'),
+			(5, '2022-02-30'), (6, '2023-05-00'), (7, 'YYYY-MM-DD'), (8, '2023-12-31'), (9, '2020-02-29'), (10, '2023-10-30 10:00:00')) t (i, seen)`
+	}
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		store(t, remote, rows("1"), rows("1 + "+when("i > 1"))).run(t, byID+`And only rows where "seen" is between "2023-02-01" and "2023-02-28"
+			# expect: failed source=7 target=7 changed=6
+			Then the rows match`)
+	})
+}
+
 func TestAWindowOnAServersTextRefusesTimesInOtherZones(t *testing.T) {
 	server := warehouses.Config{URL: warehousetest.URL(t, "postgres")}
 	const window = "And only rows where \"seen\" is between \"2023-02-01\" and \"2023-02-28\"\n# expect: %s\nThen the rows match\n"
