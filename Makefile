@@ -5,7 +5,7 @@ export AWS_EC2_METADATA_DISABLED = true
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RELEASE = parity-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-WITH = internal/testservers/with
+WITH = internal/testkit/testservers/with
 TEST = go test -count=1 -timeout 30m
 FUZZTIME ?= 10s
 FAULTS ?= 100000
@@ -43,13 +43,13 @@ fuzz:
 	done
 
 mutants:
-	$(WITH) postgres -- internal/soak/mutate
+	$(WITH) postgres -- internal/testkit/soak/mutate
 
 soak: mutants
-	$(WITH) postgres -- go test -count=1 -timeout 0 -v ./internal/soak -faults $(FAULTS)
+	$(WITH) postgres -- go test -count=1 -timeout 0 -v ./internal/testkit/soak -faults $(FAULTS)
 
 bench: bin/parity
-	$(WITH) postgres peers -- go run ./internal/bench $(BENCH)
+	$(WITH) postgres peers -- go run ./internal/testkit/bench $(BENCH)
 	go test -run '^$$' -bench ArrowAgainstRows ./warehouses/snowflake
 
 dist: bin/parity
@@ -59,4 +59,4 @@ dist: bin/parity
 	rm -r dist/$(RELEASE)
 
 installs:
-	internal/installs/check
+	internal/testkit/installs/check

@@ -3,7 +3,7 @@ package parity_test
 import (
 	"testing"
 
-	"github.com/parity/parity/internal/suitetest"
+	"github.com/parity/parity/internal/testkit/suitetest"
 )
 
 // Each script builds a suite in a module of its own, and runs it with go test.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/postgres"
 	"github.com/parity/parity/warehouses/warehousetest"
@@ -38,7 +39,7 @@ func TestFeatures(t *testing.T) {
 				t.Fatal(err)
 			}
 			run := func(t *testing.T, configs map[string]warehouses.Config) {
-				warehousetest.RunFeature(t, string(text), configs)
+				featuretest.Run(t, string(text), configs)
 			}
 			if strings.HasPrefix(filepath.Base(path), "portable_") {
 				onEachPair(t, run)

@@ -31,7 +31,7 @@ func (v *verdict) addClusters(ctx context.Context, finding *Finding) error {
 			return err
 		}
 		if note != "" {
-			finding.note("the %s rows cluster: %s", kind, note)
+			addNote(finding, "the %s rows cluster: %s", kind, note)
 		}
 	}
 	return nil

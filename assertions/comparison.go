@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -137,7 +138,7 @@ func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 	if err == nil {
 		return finding
 	}
-	finding = ErrorFinding(err)
+	finding = report.Unchecked(err)
 	if !errors.Is(err, errNoColumn) && !errors.As(err, new(*movedError)) {
 		finding.Message = c.scenario.Mask(finding.Message)
 	}
@@ -211,12 +212,12 @@ func (c *Comparison) unlessEmpty(finding Finding, side value.Side, rows int64) F
 // coveringAll accounts, in a step about all columns, for those that only one side has.
 func (c *Comparison) coveringAll(finding Finding) Finding {
 	if extra := c.alone(value.Target); len(extra) > 0 {
-		finding.note("only in the target, so not compared: %s", listed(names(extra), maxDiscrepancies))
+		addNote(&finding, "only in the target, so not compared: %s", listed(names(extra), maxDiscrepancies))
 	}
 	if missing := c.alone(value.Source); len(missing) > 0 {
 		others := map[Status]string{Passed: "in the other columns, ", Failed: ""}[finding.Status]
 		finding.Status = Failed
-		finding.note(`a column that was renamed is paired by "the columns are mapped:"`)
+		addNote(&finding, `a column that was renamed is paired by "the columns are mapped:"`)
 		finding.Message = fmt.Sprintf("the target lacks the %s %s; %s%s",
 			strings.SplitN(counted(int64(len(missing)), "column"), " ", 2)[1], listed(names(missing), maxDiscrepancies), others, finding.Message)
 	}

@@ -105,7 +105,7 @@ func (check SizesMatch) plan(_ context.Context, c *Comparison) (task, error) {
 			finding.Status = Failed
 		}
 		if len(c.filters[value.Source])+len(c.filters[value.Target]) > 0 {
-			finding.note("sizes are of the whole tables, whatever the filters")
+			addNote(&finding, "sizes are of the whole tables, whatever the filters")
 		}
 		return c.unlessEmpty(finding, value.Source, sizes[value.Source]), nil
 	}, c.needRows(bothSides...)

@@ -118,7 +118,7 @@ func (v *verdict) addUnreadable(ctx context.Context, finding *Finding) error {
 				return err
 			}
 			if kind := c.form.Type; rows > 0 {
-				finding.note("%s of the %s's %s cannot be read as %s: %s", counted(rows, "value"), value.Side(side), c.name, kind.Shape(), listed(slices.Compact(shown), maxExamples))
+				addNote(finding, "%s of the %s's %s cannot be read as %s: %s", counted(rows, "value"), value.Side(side), c.name, kind.Shape(), listed(slices.Compact(shown), maxExamples))
 			}
 		}
 	}
@@ -158,6 +158,6 @@ func (v *verdict) export(ctx context.Context, finding *Finding) error {
 	if err := v.work.Session.(warehouses.Workspace).Export(ctx, query, path); err != nil {
 		return fmt.Errorf("writing the differences: %w", err)
 	}
-	finding.note("every differing row is in %s", path)
+	addNote(finding, "every differing row is in %s", path)
 	return nil
 }

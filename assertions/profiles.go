@@ -89,7 +89,7 @@ func (check SnapshotMatches) plan(_ context.Context, c *Comparison) (task, error
 		gocmp.Equal(flatten(saved), flatten(taken), gocmp.Reporter(reporter))
 		finding = reporter.found.finding("figure", "the profile matches the snapshot")
 		if finding.Status == Failed {
-			finding.note("the snapshot stands under source and the %s, as it is now, under target; to accept the change, run with --update", check.Side)
+			addNote(&finding, "the snapshot stands under source and the %s, as it is now, under target; to accept the change, run with --update", check.Side)
 		}
 		return finding, nil
 	}, err

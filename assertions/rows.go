@@ -137,7 +137,7 @@ func (r *rowCheck) judge(finding Finding) Finding {
 		finding.Status = Failed
 	}
 	if parts != nil && r.key == nil {
-		finding.note(`with no key, a changed row shows as one missing and one extra; to pair them, add: And the key "…"`)
+		addNote(&finding, `with no key, a changed row shows as one missing and one extra; to pair them, add: And the key "…"`)
 	}
 	return finding
 }

@@ -116,6 +116,8 @@ func (s *schemaCheck) compareTypes(path string, source, target warehouses.Type, 
 	case source.Kind == warehouses.Null && s.Strictness < Exactly:
 	case !sameKind || source.Kind == warehouses.Other && s.widths && source.String() != target.String():
 		differ("the kind differs")
+	case s.widths && !warehouses.HasRoom(source, target):
+		differ("the target has no room for every source value")
 	case source.Kind == warehouses.Struct:
 		s.compareFields(path, source.Fields, target.Fields, without)
 	case source.Kind == warehouses.Map:
@@ -123,8 +125,6 @@ func (s *schemaCheck) compareTypes(path string, source, target warehouses.Type, 
 		s.compareTypes(path+" (values)", *source.Element, *target.Element, nil)
 	case source.Kind == warehouses.Array:
 		s.compareTypes(path+"[]", *source.Element, *target.Element, nil)
-	case s.widths && !hasRoom(source, target):
-		differ("the target has no room for every source value")
 	case s.Strictness == Exactly && source.String() != target.String():
 		differ("the width differs")
 	}
@@ -176,27 +176,6 @@ func (s *schemaCheck) compareOrder(paired []*column) {
 			s.differ(column.name, fmt.Sprint("position ", i+1), fmt.Sprint("position ", slices.Index(inTarget, column)+1), "the order differs")
 		}
 	}
-}
-
-// unboundedLength is where a declared length stands for "as long as the engine allows".
-const unboundedLength = 8 << 20
-
-// hasRoom reports whether a scalar type holds every value of another of its kind.
-func hasRoom(source, target warehouses.Type) bool {
-	sourceDigits, sourceBounded := source.Digits()
-	targetDigits, targetBounded := target.Digits()
-	switch {
-	case source.Kind.IsExact() && source.Bits > 0 && target.Bits > 0:
-		return target.Bits >= source.Bits
-	case source.Kind.IsExact():
-		// A binary integer holds only some of the numbers of its longest length.
-		return !targetBounded || sourceBounded && target.Scale >= source.Scale && targetDigits-min(target.Bits, 1) >= sourceDigits
-	case source.Kind == warehouses.Float:
-		return target.Bits != 32 || source.Bits == 32
-	case source.Kind == warehouses.Text || source.Kind == warehouses.Binary:
-		return target.Length == 0 || target.Length >= unboundedLength || source.Length > 0 && target.Length >= source.Length
-	}
-	return target.Scale >= source.Scale
 }
 
 // HasColumns expects a side to have these columns, among others.

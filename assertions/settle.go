@@ -41,6 +41,9 @@ func (c *Comparison) settle(column *column) {
 			(needsSpelling(t) || other != nil && other.isUntyped() && needsSpelling(other.kind())) {
 			column.doubt = f.doubtIn(v.side)
 		}
+		if fault := cmp.Or(f.within, f).Fault; fault != nil {
+			column.doubt = fmt.Errorf("the %s column %q cannot be compared: %w", v.side, f.Name, fault)
+		}
 		if v.link != nil && v.link.Proof.garbles(f.whole) {
 			column.doubt = fmt.Errorf("the %s does not send %s values whole, so %q cannot be compared; see parity doctor", v.side, f.whole.Shape(), column.name)
 		}

@@ -13,8 +13,8 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // pair is the tables of one comparison, each on PostgreSQL or in a DuckDB file.
@@ -58,7 +58,7 @@ func execute(t *testing.T, driver, address, statement string) {
 // run holds the steps against their "# expect:" comments.
 func (p pair) run(t *testing.T, steps string) report.Scenario {
 	t.Helper()
-	return warehousetest.RunFeature(t, "Feature: stored\nScenario: stored\n"+p.given+steps, p.configs).Scenarios[0]
+	return featuretest.Run(t, "Feature: stored\nScenario: stored\n"+p.given+steps, p.configs).Scenarios[0]
 }
 
 // fetchesAtMost bounds the rows that a scenario fetched, on average, from each server.

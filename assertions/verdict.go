@@ -206,7 +206,7 @@ func (v *verdict) noteRepeatedKeys(ctx context.Context, side value.Side, table s
 	repeated := v.views[side].movedTo(v.work, table, v.key, stored).only("sharing > 1 AND rank = 1")
 	items, types := repeated.fetchingColumns(v.key, count("COUNT(*) OVER ()"))
 	return v.work.each(ctx, repeated.query(items...)+" ORDER BY "+v.keyForms()+" LIMIT 1", types, func(row []value.Value) {
-		finding.note("among the differing rows, the %s repeats %s, such as %s", side, counted(row[len(v.key)].Int(), "key"), showKey(v.key, repeated.originals(v.key, row)))
+		addNote(finding, "among the differing rows, the %s repeats %s, such as %s", side, counted(row[len(v.key)].Int(), "key"), showKey(v.key, repeated.originals(v.key, row)))
 	})
 }
 

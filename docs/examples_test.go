@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
@@ -88,7 +88,7 @@ func TestExamples(t *testing.T) {
 						t.Errorf("%s prints:\n%s", path, printed)
 					}
 				default:
-					if status, printed := run(t, path); status != assertions.Passed {
+					if status, printed := run(t, path); status != findings.Passed {
 						t.Error(printed)
 					}
 				}
@@ -98,7 +98,7 @@ func TestExamples(t *testing.T) {
 }
 
 // run runs a feature, having saved any snapshots that it checks.
-func run(t *testing.T, path string) (status assertions.Status, printed string) {
+func run(t *testing.T, path string) (status findings.Status, printed string) {
 	t.Helper()
 	options := runner.Options{Paths: []string{path}, Update: strings.Contains(read(t, path), "matches the snapshot")}
 	result, err := runner.Run(t.Context(), nil, options)
@@ -161,7 +161,7 @@ func runLooseSteps(t *testing.T, text string) {
 			check = `Then the count of "id" matches within 2`
 		}
 		write(t, "sample/step.feature", strings.Join([]string{"Feature: f\nScenario: s\nGiven the table \"orders\"\nAnd the key \"id\"", before, step, check}, "\n"))
-		if status, printed := run(t, "sample/step.feature"); (status == assertions.Passed) != (refusal == "") || !strings.Contains(printed, refusal) {
+		if status, printed := run(t, "sample/step.feature"); (status == findings.Passed) != (refusal == "") || !strings.Contains(printed, refusal) {
 			t.Errorf("%s\n%s", step, printed)
 		}
 	}

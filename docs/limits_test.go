@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/warehouses/warehousetest"
+	"github.com/parity/parity/internal/testkit/featuretest"
 )
 
 // file gives a path with this content.
@@ -28,10 +28,10 @@ func write(t *testing.T, path, content string) {
 	}
 }
 
-// compare holds `the rows match` on two files against an expectation of [warehousetest.RunFeature].
+// compare holds `the rows match` on two files against an expectation of [featuretest.Run].
 func compare(t *testing.T, name, source, target, expectation string) {
 	t.Helper()
-	warehousetest.RunFeature(t, fmt.Sprintf(`Feature: limits
+	featuretest.Run(t, fmt.Sprintf(`Feature: limits
 		Scenario: two files
 		Given the source file "%s"
 		And the target file "%s"
@@ -46,7 +46,7 @@ func TestLimitOfColumns(t *testing.T) {
 		for i := range items {
 			items[i] = fmt.Sprintf("%d AS c%[1]d", i)
 		}
-		warehousetest.RunFeature(t, "Feature: limits\nScenario: wide\nGiven the source query:\n```\nSELECT "+strings.Join(items, ",\n")+
+		featuretest.Run(t, "Feature: limits\nScenario: wide\nGiven the source query:\n```\nSELECT "+strings.Join(items, ",\n")+
 			"\n```\n# expect: "+expectation+"\nThen the source has 1 row", nil)
 	}
 }
@@ -79,7 +79,7 @@ func TestWindows1252IsRefused(t *testing.T) {
 }
 
 func TestStatedEdgesOfRulesAndProfiles(t *testing.T) {
-	warehousetest.RunFeature(t, `Feature: edges
+	featuretest.Run(t, `Feature: edges
 	Scenario: only U+0020 is trimmed
 		Given the source query:
 			"""
@@ -127,7 +127,7 @@ func TestStatedEdgesOfRulesAndProfiles(t *testing.T) {
 
 func TestASnapshotHoldsNoLongDistribution(t *testing.T) {
 	snapshot := file(t, "saved.txt", "parity profile, format 1\nrows: 26\ncolumn \"n\": integer\ncount: 26\ndistinct count: 26\nnull count: 0\nend")
-	warehousetest.RunFeature(t, `Feature: limits
+	featuretest.Run(t, `Feature: limits
 	Scenario: 26 values
 		Given the source snapshot "`+snapshot+`"
 		And the target query:

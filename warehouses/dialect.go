@@ -30,9 +30,11 @@ func (t Template) Of(arguments ...string) string {
 
 // Dialect is how an engine spells what Parity needs. Start from [Standard].
 //
-// Beyond these, Parity writes only SELECT with subqueries, UNION ALL, WHERE,
-// GROUP BY, HAVING, CASE, IN, COALESCE, ABS, FLOOR, COUNT, COUNT(DISTINCT), SUM,
-// MIN, MAX, STDDEV_SAMP and SUM() OVER. Its own aliases are plain words.
+// Beyond these, Parity writes only SELECT from a relation or a subquery that has
+// an alias, UNION ALL, WHERE, GROUP BY, HAVING, CASE, IN, BETWEEN, LIKE, IS NULL,
+// comparisons, + - * /, COALESCE, ABS, FLOOR, COUNT, COUNT(DISTINCT), SUM, MIN, MAX
+// and SUM() OVER. A condition stands only in WHERE, HAVING or WHEN, never as a
+// value. Its own aliases are plain words.
 //
 // Every function of values gives NULL for NULL. Those marked "proved" are
 // evaluated on hard constants before they are trusted, and left unused where
@@ -44,6 +46,10 @@ type Dialect struct {
 	Syntax Syntax
 	// Snapshot says that all the queries of a session see the same data.
 	Snapshot bool
+	// SelectOnly says that the engine is trusted with nothing but SELECT, with the
+	// user's computed columns and conditions. Its rows are copied to the embedded
+	// engine, where every check runs. Of the rest, only Name, Fetch and Syntax are needed.
+	SelectOnly bool
 	// MaxColumns is the longest select list that the engine takes.
 	MaxColumns int
 	// ShortText says that a text expression holds only 64 KB.
@@ -105,6 +111,9 @@ type Dialect struct {
 	// of the same types on both sides. It returns "" if it cannot. Proved.
 	NativeHash func(values []Expr) string
 
+	Limit       Template // the SELECT $1, cut to any $2 of its rows
+	OneRow      Template // a SELECT of the list $1 from no table
+	Deviation   Template // the aggregate: the sample standard deviation of the floats $1
 	Mod         Template // $1 modulo $2, for integers
 	AmongMany   Template // the integer $1 is in the list $2, such as 1, 2; set only where that may hold millions
 	ToFloat     Template // $1 as a 64-bit float; set only where CAST would lose digits

@@ -76,6 +76,9 @@ type Column struct {
 	// Written is set where the values were written as text, as in a CSV file.
 	// Type is then only what a user's SQL sees.
 	Written *Written
+	// Fault, if set, says why the engine cannot hand out the column's values whole,
+	// and what to do. A check that reads the column ends with it.
+	Fault error
 }
 
 // Written describes a column of text that stands for values of another kind.

@@ -54,6 +54,9 @@ type Relation struct {
 	From       string // a quoted name or a parenthesised query, with no alias
 	Columns    []Column
 	PrimaryKey []string
+	// Identity is equal for two relations exactly when they are one stored table, by
+	// whatever URL and name it was reached. It is empty where the engine cannot tell.
+	Identity string
 	// Notes tell the user what was left out of the files behind the relation,
 	// such as a title or empty rows. They quote no cell.
 	Notes []string
@@ -69,6 +72,9 @@ var ErrNoTable = errors.New("no such table")
 // ErrTransient marks a failure that a fresh session may not meet, such as a
 // lost connection or throttling that outlasted the driver's own retries.
 var ErrTransient = errors.New("temporary failure")
+
+// ErrOverflow marks a statement that failed because a number outgrew its type.
+var ErrOverflow = errors.New("a number is out of range")
 
 // Lister is a session that can list the tables and views of its default schema.
 type Lister interface {

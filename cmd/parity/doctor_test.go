@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
-	"github.com/parity/parity/internal/standins/bigquery"
-	"github.com/parity/parity/internal/standins/redshift"
-	"github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/standins/bigquery"
+	"github.com/parity/parity/internal/testkit/standins/redshift"
+	"github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/warehousetest"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/parity/parity/assertions"
-	"github.com/parity/parity/internal/suitetest"
+	"github.com/parity/parity/internal/testkit/suitetest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"parity": main}) }

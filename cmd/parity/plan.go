@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/value"
@@ -26,7 +26,7 @@ func planCommand() *cobra.Command {
 			for _, scenario := range result.Scenarios {
 				fmt.Fprintln(command.OutOrStdout(), planOf(scenario))
 			}
-			if err == nil && result.Status == assertions.Errored {
+			if err == nil && result.Status == findings.Errored {
 				return couldNotCheck
 			}
 			return err
@@ -37,7 +37,7 @@ func planCommand() *cobra.Command {
 }
 
 func planOf(scenario report.Scenario) string {
-	if scenario.Status == assertions.Errored {
+	if scenario.Status == findings.Errored {
 		return report.Text{}.Scenario(scenario)
 	}
 	text := "-- " + value.Visible(scenario.Name+"  "+scenario.Place(scenario.Line))

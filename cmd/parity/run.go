@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 )
@@ -43,7 +43,7 @@ func runAndPrint(command *cobra.Command, options runner.Options, verbose bool) e
 	spaced := true
 	options.Finished = func(scenario report.Scenario, of int) {
 		// Blank lines set off all but the brief results.
-		result, long := text.Scenario(scenario), verbose || scenario.Status != assertions.Passed
+		result, long := text.Scenario(scenario), verbose || scenario.Status != findings.Passed
 		if long && !spaced {
 			result = "\n" + result
 		}

@@ -1,6 +1,6 @@
 // Package glue_test runs payments.feature on the s3 and glue test servers and the Snowflake stand-in:
 //
-//	internal/testservers/with s3 glue -- go test ./features/glue
+//	internal/testkit/testservers/with s3 glue -- go test ./features/glue
 package glue_test
 
 import (
@@ -11,12 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
-	"github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/featuretest"
+	"github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/glue"
 	_ "github.com/parity/parity/warehouses/snowflake"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 //go:embed payments.feature
@@ -68,5 +68,5 @@ func TestPayments(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	warehousetest.RunFeature(t, feature, map[string]warehouses.Config{"source": catalog.Config(), "target": {URL: target.URL()}})
+	featuretest.Run(t, feature, map[string]warehouses.Config{"source": catalog.Config(), "target": {URL: target.URL()}})
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 )
 
@@ -34,13 +34,13 @@ type Run struct {
 
 // Outcome is one scenario of a run.
 type Outcome struct {
-	File       string            `json:"file"`
-	Name       string            `json:"name"`
-	Source     string            `json:"source,omitempty"`
-	Target     string            `json:"target,omitempty"`
-	Tags       []string          `json:"tags,omitempty"`
-	Status     assertions.Status `json:"status"`
-	Definition string            `json:"definition"`
+	File       string          `json:"file"`
+	Name       string          `json:"name"`
+	Source     string          `json:"source,omitempty"`
+	Target     string          `json:"target,omitempty"`
+	Tags       []string        `json:"tags,omitempty"`
+	Status     findings.Status `json:"status"`
+	Definition string          `json:"definition"`
 	// Differing is the most rows that a row check found to differ, if there was one.
 	Differing *int64   `json:"differing_rows,omitempty"`
 	Waivers   []string `json:"waivers,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/report"
 )
@@ -36,7 +36,7 @@ func fileOf(t *testing.T, content []byte) string {
 }
 
 func runNamed(name string) report.Run {
-	return report.Run{Scenarios: []report.Scenario{{Name: name, Status: assertions.Passed, Definition: "d"}}}
+	return report.Run{Scenarios: []report.Scenario{{Name: name, Status: findings.Passed, Definition: "d"}}}
 }
 
 func TestFormat1Opens(t *testing.T) {
@@ -126,7 +126,7 @@ func TestStreaks(t *testing.T) {
 			}
 			for outcome := range strings.FieldsSeq(text) {
 				parts := strings.Split(outcome, "/")
-				run.Scenarios = append(run.Scenarios, history.Outcome{File: "f", Name: "s", Target: parts[0], Definition: parts[1], Status: assertions.Status(parts[2])})
+				run.Scenarios = append(run.Scenarios, history.Outcome{File: "f", Name: "s", Target: parts[0], Definition: parts[1], Status: findings.Status(parts[2])})
 			}
 			tracker.Add(run)
 		}

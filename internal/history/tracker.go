@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 )
 
@@ -85,16 +85,16 @@ func follow(free []*track, outcomes []Outcome, at time.Time, whole bool) []*trac
 }
 
 func (t *track) add(outcome Outcome, at time.Time) {
-	if outcome.Status != assertions.Passed || outcome.Definition != t.Definition {
+	if outcome.Status != findings.Passed || outcome.Definition != t.Definition {
 		t.streak = 0
 	}
-	if outcome.Status == assertions.Passed {
+	if outcome.Status == findings.Passed {
 		t.streak++
 	}
 	if outcome.Differing != nil {
 		t.trend = append(t.trend[max(0, len(t.trend)-trendLength+1):], humanize.Comma(*outcome.Differing))
 	}
-	if outcome.Status == assertions.Errored && outcome.Waivers == nil {
+	if outcome.Status == findings.Errored && outcome.Waivers == nil {
 		outcome.Waivers = t.Waivers // a run that did not connect cannot tell
 	}
 	t.Outcome, t.last = outcome, at
@@ -105,7 +105,7 @@ func (t *Tracker) interrupt(file string, at time.Time) {
 	for id, tracks := range t.tracks {
 		for _, current := range tracks {
 			if id.file == file {
-				current.Status, current.streak, current.last = assertions.Errored, 0, at
+				current.Status, current.streak, current.last = findings.Errored, 0, at
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
@@ -21,11 +21,11 @@ var pageFiles embed.FS
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"verdict": Verdict,
-		"mark":    func(status assertions.Status) string { return marks[status] },
+		"mark":    func(status findings.Status) string { return marks[status] },
 		"comma":   humanize.Comma,
 		"join":    strings.Join,
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
-		"width":   func(share float64, bars []assertions.Bar) string { return fmt.Sprintf("%.1f", 100*share/tallest(bars)) },
+		"width":   func(share float64, bars []Bar) string { return fmt.Sprintf("%.1f", 100*share/tallest(bars)) },
 		"clip":    clip,
 		"tabled":  tabled,
 		"alike":   alike,
@@ -45,15 +45,15 @@ func (r Run) writeHTML(out io.Writer) error {
 	return pages().ExecuteTemplate(out, "run.html", struct {
 		Run
 		Tags     []string
-		Statuses []assertions.Status
+		Statuses []findings.Status
 		Unfolded bool
-	}{r, slices.Compact(tags), statuses, len(r.Scenarios)-r.Count(assertions.Passed) <= mostUnfolded})
+	}{r, slices.Compact(tags), statuses, len(r.Scenarios)-r.Count(findings.Passed) <= mostUnfolded})
 }
 
 // alike splits examples into runs that show the same columns, and so can share a header.
-func alike(examples []assertions.RowExample) (runs [][]assertions.RowExample) {
+func alike(examples []RowExample) (runs [][]RowExample) {
 	for i, example := range examples {
-		if i == 0 || !slices.EqualFunc(example.Cells, examples[i-1].Cells, func(a, b assertions.Cell) bool { return a.Column == b.Column }) {
+		if i == 0 || !slices.EqualFunc(example.Cells, examples[i-1].Cells, func(a, b Cell) bool { return a.Column == b.Column }) {
 			runs = append(runs, nil)
 		}
 		runs[len(runs)-1] = append(runs[len(runs)-1], example)
@@ -73,7 +73,7 @@ type sideCell struct {
 }
 
 // sidesOf gives a line for each side that has the row, or a blank one if only its key is shown.
-func sidesOf(example assertions.RowExample) (rows []sideRow) {
+func sidesOf(example RowExample) (rows []sideRow) {
 	for _, side := range value.Sides {
 		row := sideRow{Side: side.String()}
 		for _, cell := range example.Cells {
@@ -90,7 +90,7 @@ func sidesOf(example assertions.RowExample) (rows []sideRow) {
 }
 
 // classOf colours a cell that is a verdict.
-func classOf(cell string) assertions.Status {
+func classOf(cell string) findings.Status {
 	for _, status := range statuses {
 		if cell == Verdict(status) {
 			return status

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 )
 
 type junitCounts struct {
@@ -50,14 +50,14 @@ func (r Run) writeJUnit(out io.Writer) error {
 		suite := junitSuite{Name: s.Title(), Time: s.Seconds, Output: strings.Join(s.InForce, "\n")}
 		checks := s.Checks
 		if s.Message != "" && (len(checks) == 0 || checks[len(checks)-1].Message != s.Message) {
-			checks = append(checks[:len(checks):len(checks)], Check{Step: "the scenario runs", Line: s.MessageLine, Finding: assertions.Finding{Status: assertions.Errored, Message: s.Message}})
+			checks = append(checks[:len(checks):len(checks)], Check{Step: "the scenario runs", Line: s.MessageLine, Outcome: Outcome{Status: findings.Errored, Message: s.Message}})
 		}
 		for _, check := range checks {
 			c := junitCase{Name: check.Step, Class: strings.Trim(s.File+": "+s.Name, ": "), File: s.File, Line: check.Line}
-			switch problem := (&junitProblem{check.Message, detailsOf(check.Finding)}); check.Status {
-			case assertions.Failed:
+			switch problem := (&junitProblem{check.Message, detailsOf(check.Outcome)}); check.Status {
+			case findings.Failed:
 				c.Failure, suite.Failures = problem, suite.Failures+1
-			case assertions.Errored:
+			case findings.Errored:
 				c.Error, suite.Errors = problem, suite.Errors+1
 			}
 			suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1

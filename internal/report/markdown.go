@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
@@ -38,7 +38,7 @@ func (r Run) writeMarkdown(out io.Writer) error {
 	var details []string
 	for _, s := range r.worstFirst() {
 		rows = append(rows, []string{Verdict(s.Status), s.Name, s.Place(s.Line), s.Headline(), strings.Join(s.InForce, "; ")})
-		if s.Status != assertions.Passed {
+		if s.Status != findings.Passed {
 			// An indented block has no fence for the data to close.
 			details = append(details, "\n    "+strings.ReplaceAll(strings.TrimSpace(Text{}.Scenario(s)), "\n", "\n    ")+"\n")
 		}

@@ -10,17 +10,17 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 )
 
 // Run is the JSON report, and what every other report is rendered from.
 type Run struct {
-	Version   int               `json:"version"`
-	Status    assertions.Status `json:"status"`
-	Started   time.Time         `json:"started"`
-	Seconds   float64           `json:"seconds"`
-	Cost      Cost              `json:"cost"`
-	Scenarios []Scenario        `json:"scenarios"`
+	Version   int             `json:"version"`
+	Status    findings.Status `json:"status"`
+	Started   time.Time       `json:"started"`
+	Seconds   float64         `json:"seconds"`
+	Cost      Cost            `json:"cost"`
+	Scenarios []Scenario      `json:"scenarios"`
 }
 
 // Cost is what the warehouses were asked for. The embedded engine's rows do not count.
@@ -37,13 +37,13 @@ func (c *Cost) Add(other Cost) {
 
 // Scenario is one scenario's result. A feature that cannot be read is one too, with no checks.
 type Scenario struct {
-	Name    string            `json:"name"`
-	File    string            `json:"file"`
-	Line    int               `json:"line"`
-	Tags    []string          `json:"tags,omitempty"`
-	Status  assertions.Status `json:"status"`
-	Seconds float64           `json:"seconds"`
-	Cost    Cost              `json:"cost"`
+	Name    string          `json:"name"`
+	File    string          `json:"file"`
+	Line    int             `json:"line"`
+	Tags    []string        `json:"tags,omitempty"`
+	Status  findings.Status `json:"status"`
+	Seconds float64         `json:"seconds"`
+	Cost    Cost            `json:"cost"`
 
 	// Message says why the scenario could not run, and MessageLine where.
 	Message     string `json:"message,omitempty"`
@@ -76,7 +76,7 @@ type Statement struct {
 type Check struct {
 	Step string `json:"step"`
 	Line int    `json:"line"`
-	assertions.Finding
+	Outcome
 }
 
 // Place is where a line of the scenario's file is.
@@ -102,7 +102,7 @@ func (s Scenario) Title() string { return cmp.Or(s.Name, s.File, "the run") }
 // Headline gives the first thing that went wrong, or else counts the checks. A
 // row check comes first, since it says the most.
 func (s Scenario) Headline() string {
-	if s.Status == assertions.Passed {
+	if s.Status == findings.Passed {
 		return english.Plural(len(s.Checks), "check", "") + " held"
 	}
 	var first, rows string
@@ -131,15 +131,15 @@ func (r Run) worstFirst() []Scenario {
 	})
 }
 
-var statuses = []assertions.Status{assertions.Failed, assertions.Errored, assertions.Passed}
+var statuses = []findings.Status{findings.Failed, findings.Errored, findings.Passed}
 
 // ExitStatus is 0 if all held, 1 if an expectation failed, and 2 if something could not be checked.
 func (r Run) ExitStatus() int {
-	return map[assertions.Status]int{assertions.Failed: 1, assertions.Errored: 2}[r.Status]
+	return map[findings.Status]int{findings.Failed: 1, findings.Errored: 2}[r.Status]
 }
 
 // Count counts the scenarios with a status.
-func (r Run) Count(status assertions.Status) (n int) {
+func (r Run) Count(status findings.Status) (n int) {
 	for _, scenario := range r.Scenarios {
 		if scenario.Status == status {
 			n++
@@ -151,7 +151,7 @@ func (r Run) Count(status assertions.Status) (n int) {
 // Summary is the run's outcome and cost in one line.
 func (r Run) Summary() string {
 	summary := fmt.Sprintf("%s: %d passed, %d failed, %d could not be checked. %s, %s rows fetched", english.Plural(len(r.Scenarios), "scenario", ""),
-		r.Count(assertions.Passed), r.Count(assertions.Failed), r.Count(assertions.Errored),
+		r.Count(findings.Passed), r.Count(findings.Failed), r.Count(findings.Errored),
 		english.Plural(int(r.Cost.Queries), "query", "queries"), humanize.Comma(r.Cost.RowsFetched))
 	if r.Cost.BytesScanned > 0 {
 		summary += ", " + humanize.Bytes(uint64(r.Cost.BytesScanned)) + " scanned"
@@ -160,6 +160,6 @@ func (r Run) Summary() string {
 }
 
 // Verdict words a status.
-func Verdict(status assertions.Status) string {
-	return map[assertions.Status]string{assertions.Passed: "PASSED", assertions.Failed: "FAILED", assertions.Errored: "COULD NOT CHECK"}[status]
+func Verdict(status findings.Status) string {
+	return map[findings.Status]string{findings.Passed: "PASSED", findings.Failed: "FAILED", findings.Errored: "COULD NOT CHECK"}[status]
 }

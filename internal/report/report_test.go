@@ -20,31 +20,31 @@ import (
 	unsafehtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 )
 
 // scenarioOf has the same text in every place that data or a feature can reach.
-func scenarioOf(status assertions.Status, text string) Scenario {
-	finding := assertions.Finding{Status: status, Message: "message " + text, Notes: []string{text},
-		ChangedColumns: []assertions.ChangedColumn{{Name: text, Rows: 1, Largest: text, Pattern: text, Rule: text}},
-		Examples: []assertions.RowExample{
-			{Kind: "changed", Key: text, Cells: []assertions.Cell{{Column: text, Source: text, Target: text, Differs: true}}},
-			{Kind: "missing", Key: text, Cells: []assertions.Cell{{Column: text, Source: text}}},
+func scenarioOf(status findings.Status, text string) Scenario {
+	finding := Outcome{Status: status, Message: "message " + text, Notes: []string{text},
+		ChangedColumns: []ChangedColumn{{Name: text, Rows: 1, Largest: text, Pattern: text, Rule: text}},
+		Examples: []RowExample{
+			{Kind: "changed", Key: text, Cells: []Cell{{Column: text, Source: text, Target: text, Differs: true}}},
+			{Kind: "missing", Key: text, Cells: []Cell{{Column: text, Source: text}}},
 			{Kind: "extra", Key: text}},
-		Discrepancies: []assertions.Discrepancy{{Subject: text, Source: text, Target: text, Note: text}},
-		Distributions: slices.Repeat([]assertions.Distribution{{Column: text, Summary: text,
-			Bars: []assertions.Bar{{Label: text, Rows: [2]int64{2, 1}, Shares: [2]float64{1, 0.5}}}}}, 2)}
+		Discrepancies: []Discrepancy{{Subject: text, Source: text, Target: text, Note: text}},
+		Distributions: slices.Repeat([]Distribution{{Column: text, Summary: text,
+			Bars: []Bar{{Label: text, Rows: [2]int64{2, 1}, Shares: [2]float64{1, 0.5}}}}}, 2)}
 	texts := []string{text}
 	s := Scenario{Name: text, File: text, Line: 1, Tags: texts, Status: status, Source: text, Target: text, InForce: texts, Compared: texts, NotCompared: texts,
-		Checks: []Check{{Step: text, Line: 2, Finding: finding}}, Statements: []Statement{{Side: "source", SQL: text}}}
-	if status == assertions.Errored {
+		Checks: []Check{{Step: text, Line: 2, Outcome: finding}}, Statements: []Statement{{Side: "source", SQL: text}}}
+	if status == findings.Errored {
 		s.Message = text
 	}
 	return s
 }
 
 func runOf(text string) Run {
-	run := Run{Version: 1, Status: assertions.Errored}
+	run := Run{Version: 1, Status: findings.Errored}
 	for _, status := range statuses {
 		run.Scenarios = append(run.Scenarios, scenarioOf(status, text))
 	}
@@ -148,9 +148,9 @@ func TestDataCannotControlATerminal(t *testing.T) {
 }
 
 func TestMarkdownFitsACommentAndStartsWithTheWorst(t *testing.T) {
-	run := Run{Status: assertions.Failed, Scenarios: slices.Repeat([]Scenario{scenarioOf(assertions.Passed, "a table that passed")}, 1000)}
+	run := Run{Status: findings.Failed, Scenarios: slices.Repeat([]Scenario{scenarioOf(findings.Passed, "a table that passed")}, 1000)}
 	for i := range 200 {
-		run.Scenarios = append(run.Scenarios, scenarioOf(assertions.Failed, fmt.Sprint("table ", i)))
+		run.Scenarios = append(run.Scenarios, scenarioOf(findings.Failed, fmt.Sprint("table ", i)))
 	}
 	text := string(rendered(t, run.writeMarkdown))
 	if len(text) > 65_536 || strings.Count(text, "| FAILED |") != 200 || strings.Count(text, "more in the HTML and JSON reports") != 2 {

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rivo/uniseg"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
@@ -27,7 +27,7 @@ const shownExamples = 5
 // shownLines is how many columns or figures it shows.
 const shownLines = 25
 
-var marks = map[assertions.Status]string{assertions.Passed: "✓", assertions.Failed: "✗", assertions.Errored: "?"}
+var marks = map[findings.Status]string{findings.Passed: "✓", findings.Failed: "✗", findings.Errored: "?"}
 
 // printer writes lines in which no data can control the terminal.
 type printer struct {
@@ -42,9 +42,9 @@ func (p *printer) line(indent int, text string) {
 }
 
 // heading writes a line that starts with a mark in the status's colour.
-func (p *printer) heading(indent int, status assertions.Status, mark, text string) {
+func (p *printer) heading(indent int, status findings.Status, mark, text string) {
 	if p.colour {
-		mark = "\x1b[" + map[assertions.Status]string{assertions.Passed: "32", assertions.Failed: "1;31", assertions.Errored: "1;33"}[status] + "m" + mark + "\x1b[0m"
+		mark = "\x1b[" + map[findings.Status]string{findings.Passed: "32", findings.Failed: "1;31", findings.Errored: "1;33"}[status] + "m" + mark + "\x1b[0m"
 	}
 	p.WriteString(strings.Repeat("  ", indent) + strings.TrimSpace(mark+" "+value.Visible(text)) + "\n")
 }
@@ -87,7 +87,7 @@ func Table(rows [][]string) string {
 func (t Text) Scenario(s Scenario) string {
 	p := &printer{colour: t.Colour}
 	p.heading(0, s.Status, Verdict(s.Status), strings.TrimSpace(s.Name+"  "+s.Place(s.Line)))
-	brief := s.Status == assertions.Passed && !t.Verbose
+	brief := s.Status == findings.Passed && !t.Verbose
 	for side, label := range []string{s.Source, s.Target} {
 		if label != "" && !brief {
 			p.line(1, value.Side(side).String()+": "+label)
@@ -102,12 +102,12 @@ func (t Text) Scenario(s Scenario) string {
 	for _, check := range s.Checks {
 		switch {
 		case s.Message != "" && check.Message == s.Message, brief && len(check.Notes)+len(check.Examples) == 0:
-		case check.Status == assertions.Passed:
+		case check.Status == findings.Passed:
 			p.heading(1, check.Status, marks[check.Status], strings.TrimSuffix(check.Step, ":")+": "+check.Message)
 			p.passedDetails(check)
 		default:
 			p.heading(1, check.Status, marks[check.Status], check.Step+"  "+s.Place(check.Line))
-			p.details(2, check.Finding)
+			p.details(2, check.Outcome)
 		}
 	}
 	return p.String()
@@ -117,7 +117,7 @@ func (t Text) Scenario(s Scenario) string {
 func (t Text) Closing(r Run) string {
 	p := &printer{colour: t.Colour}
 	for _, s := range r.worstFirst() {
-		if s.Status != assertions.Passed && len(r.Scenarios) > 1 {
+		if s.Status != findings.Passed && len(r.Scenarios) > 1 {
 			p.heading(0, s.Status, Verdict(s.Status), s.Title()+": "+clip(s.Headline(), 100))
 		}
 	}
@@ -129,11 +129,11 @@ func (p *printer) passedDetails(check Check) {
 	for _, note := range check.Notes {
 		p.line(2, "note: "+note)
 	}
-	p.examples(2, slices.DeleteFunc(slices.Clone(check.Examples), func(e assertions.RowExample) bool { return e.Kind != "waived" }))
+	p.examples(2, slices.DeleteFunc(slices.Clone(check.Examples), func(e RowExample) bool { return e.Kind != "waived" }))
 }
 
 // details renders what a check found.
-func (p *printer) details(indent int, f assertions.Finding) {
+func (p *printer) details(indent int, f Outcome) {
 	p.line(indent, f.Message)
 	columns := [][]string{{"column", "changed", "largest difference", "pattern"}}
 	for _, c := range f.ChangedColumns[:min(len(f.ChangedColumns), shownLines)] {
@@ -167,7 +167,7 @@ func (p *printer) more(indent, unshown int) {
 }
 
 // tabled gives a finding's discrepancies, unless its message gives the only one in full.
-func tabled(f assertions.Finding) []assertions.Discrepancy {
+func tabled(f Outcome) []Discrepancy {
 	if len(f.Discrepancies) == 1 && strings.Contains(f.Message, " is "+f.Discrepancies[0].Source+" in the source") {
 		return nil
 	}
@@ -185,7 +185,7 @@ func withoutEmptyColumns(rows [][]string) [][]string {
 	return rows
 }
 
-func (p *printer) examples(indent int, examples []assertions.RowExample) {
+func (p *printer) examples(indent int, examples []RowExample) {
 	paired, lone := [][]string{{"", "key", "column", "source", "target"}}, []string{}
 	shown := map[string]int{}
 	for _, e := range examples {
@@ -213,7 +213,7 @@ func (p *printer) examples(indent int, examples []assertions.RowExample) {
 	}
 }
 
-func (p *printer) distribution(indent int, d assertions.Distribution, named bool) {
+func (p *printer) distribution(indent int, d Distribution, named bool) {
 	if named {
 		p.line(indent, d.Column+": "+d.Summary)
 	}
@@ -230,7 +230,7 @@ func (p *printer) distribution(indent int, d assertions.Distribution, named bool
 	p.table(indent, rows)
 }
 
-func tallest(bars []assertions.Bar) float64 {
+func tallest(bars []Bar) float64 {
 	most := math.SmallestNonzeroFloat64
 	for _, bar := range bars {
 		most = max(most, bar.Shares[0], bar.Shares[1])
@@ -239,7 +239,7 @@ func tallest(bars []assertions.Bar) float64 {
 }
 
 // detailsOf renders a finding on its own, with no colour.
-func detailsOf(f assertions.Finding) string {
+func detailsOf(f Outcome) string {
 	var p printer
 	p.details(0, f)
 	return p.String()

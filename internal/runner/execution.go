@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/scratch"
 	"github.com/parity/parity/internal/value"
@@ -35,11 +36,11 @@ type Execution struct {
 	// err is why the scenario cannot run at all.
 	err      error
 	retries  int
-	findings map[int]assertions.Finding // by step
+	findings map[int]report.Outcome // by step
 }
 
 func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution {
-	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]assertions.Finding{},
+	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]report.Outcome{},
 		result: report.Scenario{Name: scenario.Name, File: file, Line: scenario.Line, Tags: scenario.Tags, Checks: []report.Check{}, Definition: definitionOf(scenario)}}
 }
 
@@ -118,7 +119,7 @@ func (e *Execution) check(ctx context.Context, step int) {
 		}
 		finding := comparison.Run(ctx, slices.Index(indexes, step))
 		if cause := deeperCause(ctx, finding.Err); cause != nil {
-			finding = assertions.ErrorFinding(cause)
+			finding = report.Unchecked(cause)
 		}
 		if !e.retry(ctx, finding.Err) {
 			e.findings[step] = finding
@@ -223,9 +224,9 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 	if e.err == nil && closing != nil && e.scenario.Comparison.InTarget {
 		e.err = fmt.Errorf("cleaning up the scratch place: %w", closing)
 	}
-	result.Status = assertions.Passed
+	result.Status = findings.Passed
 	if e.err != nil {
-		result.Status, result.Message, result.MessageLine = assertions.Errored, e.scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
+		result.Status, result.Message, result.MessageLine = findings.Errored, e.scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
 	}
 	for i, step := range e.scenario.Steps {
 		finding, ran := e.findings[i]
@@ -233,14 +234,14 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 		case !step.Expects || errors.Is(finding.Err, assertions.ErrDryRun):
 			continue
 		case !ran && e.err != nil:
-			finding = assertions.ErrorFinding(e.err)
+			finding = report.Unchecked(e.err)
 		case !ran:
-			finding = assertions.ErrorFinding(errors.New("not run, since an earlier step of your own failed"))
+			finding = report.Unchecked(errors.New("not run, since an earlier step of your own failed"))
 		}
-		if finding.Status == assertions.Errored {
+		if finding.Status == findings.Errored {
 			finding.Message = e.scrub(finding.Message)
 		}
-		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Finding: finding})
+		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Outcome: finding})
 	}
 	if result.Compared != nil && !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Rows != nil }) {
 		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
@@ -264,5 +265,5 @@ func lineOf(err error, fallback int) int {
 
 // Refusal reports a fault that keeps a file, or the whole run, from running.
 func Refusal(file string, err error) report.Scenario {
-	return report.Scenario{File: file, Status: assertions.Errored, Message: err.Error(), MessageLine: lineOf(err, 0), Checks: []report.Check{}}
+	return report.Scenario{File: file, Status: findings.Errored, Message: err.Error(), MessageLine: lineOf(err, 0), Checks: []report.Check{}}
 }

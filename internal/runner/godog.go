@@ -10,6 +10,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/steps"
 )
@@ -84,9 +85,9 @@ func (e *Execution) observe(index int, status godog.StepResultStatus, err error)
 	case errors.Is(err, godog.ErrUndefined):
 		e.err = assertions.Line(step.Line).Blame(steps.Undefined(step.Text))
 	case err == nil:
-		e.findings[index] = assertions.Finding{Status: assertions.Passed, Message: "held"}
+		e.findings[index] = report.Outcome{Status: findings.Passed, Message: "held"}
 	case step.Expects && status == godog.StepFailed && !step.Known:
-		e.findings[index] = assertions.Finding{Status: assertions.Failed, Message: e.pool.Scrub(err.Error())}
+		e.findings[index] = report.Outcome{Status: findings.Failed, Message: e.pool.Scrub(err.Error())}
 	default:
 		e.err = assertions.Line(step.Line).Blame(err)
 	}
@@ -108,7 +109,7 @@ func (p *Pool) Register(scenario *godog.ScenarioContext) {
 
 // failure renders a scenario that did not pass as an error.
 func failure(result report.Scenario) error {
-	if result.Status == assertions.Passed {
+	if result.Status == findings.Passed {
 		return nil
 	}
 	return errors.New("\n" + report.Text{}.Scenario(result))

@@ -12,11 +12,11 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"go.uber.org/goleak"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
-	"github.com/parity/parity/internal/suitetest"
+	"github.com/parity/parity/internal/testkit/suitetest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/postgres"
 )
@@ -120,7 +120,7 @@ func wantOwnVerdicts(t *testing.T, run report.Run) {
 	for _, scenario := range run.Scenarios {
 		n, _ := strconv.Atoi(scenario.Name)
 		rows, second := scenario.Checks[0].Rows, scenario.Checks[1].Status
-		if rows == nil || rows.Changed != int64(n%3) || rows.Missing+rows.Extra > 0 || (second == assertions.Errored) != (n%10 == 0) {
+		if rows == nil || rows.Changed != int64(n%3) || rows.Missing+rows.Extra > 0 || (second == findings.Errored) != (n%10 == 0) {
 			t.Error(report.Text{Verbose: true}.Scenario(scenario))
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/steps"
@@ -42,7 +42,7 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	if err := r.all(ctx, t, started); err != nil {
 		r.refuse(t, "", cmp.Or(deeperCause(ctx, err), err))
 	}
-	result := report.Run{Version: 1, Status: assertions.Passed, Started: started, Seconds: time.Since(started).Seconds(), Scenarios: r.results}
+	result := report.Run{Version: 1, Status: findings.Passed, Started: started, Seconds: time.Since(started).Seconds(), Scenarios: r.results}
 	slices.SortStableFunc(result.Scenarios, func(a, b report.Scenario) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	for _, scenario := range result.Scenarios {
 		result.Status = result.Status.Worst(scenario.Status)
@@ -139,7 +139,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 		b.done = func(ctx context.Context, result report.Scenario) error {
 			<-r.slots
 			ran.Store(b.execution.scenario, result.Status)
-			if r.record(result); t != nil && result.Status == assertions.Passed {
+			if r.record(result); t != nil && result.Status == findings.Passed {
 				godog.Log(ctx, "\n"+report.Text{Verbose: true}.Scenario(result))
 			}
 			return failure(result)
@@ -153,9 +153,9 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 		Format: "progress", Output: io.Discard, Strict: true, Tags: file.filter, Concurrency: cap(r.slots), DefaultContext: ctx, TestingT: t,
 		FeatureContents: []godog.Feature{{Name: file.Path, Contents: file.Feature.Text}},
 	}}.Run()
-	finished, worst := 0, assertions.Passed
+	finished, worst := 0, findings.Passed
 	for _, outcome := range ran.Range {
-		finished, worst = finished+1, worst.Worst(outcome.(assertions.Status))
+		finished, worst = finished+1, worst.Worst(outcome.(findings.Status))
 	}
 	if finished == len(file.Feature.Scenarios) && !r.Generated {
 		r.mutex.Lock()
@@ -164,7 +164,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	}
 	// Under go test, -run may leave scenarios out.
 	const badOptions = 2
-	if status == badOptions || t == nil && (finished != len(file.Selected) || status != 0 && worst == assertions.Passed) {
+	if status == badOptions || t == nil && (finished != len(file.Selected) || status != 0 && worst == findings.Passed) {
 		r.refuse(t, file.Path, fmt.Errorf("godog ran %d of the %d scenarios and ended with status %d", finished, len(file.Selected), status))
 	}
 }

@@ -12,10 +12,10 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/parity/parity/internal/faultproxy"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
-	"github.com/parity/parity/internal/suitetest"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	"github.com/parity/parity/internal/testkit/suitetest"
 )
 
 // outcomeOf runs the steps as one scenario, and gives its status, then those of its checks.

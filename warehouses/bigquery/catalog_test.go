@@ -9,7 +9,7 @@ import (
 
 	api "google.golang.org/api/bigquery/v2"
 
-	standin "github.com/parity/parity/internal/standins/bigquery"
+	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
 )
 

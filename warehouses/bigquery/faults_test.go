@@ -12,8 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	api "google.golang.org/api/bigquery/v2"
 
-	"github.com/parity/parity/internal/faultproxy"
-	standin "github.com/parity/parity/internal/standins/bigquery"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/faulttest"
 )

@@ -5,17 +5,17 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/parity/parity/internal/standins/bigquery"
+	"github.com/parity/parity/internal/testkit/featuretest"
+	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/hive"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func runOn(t *testing.T, server *standin.Server, scenarios string) {
 	t.Helper()
 	config := server.Config()
-	warehousetest.RunFeature(t, "Feature: BigQuery\n"+scenarios, map[string]warehouses.Config{"source": config, "target": config})
+	featuretest.Run(t, "Feature: BigQuery\n"+scenarios, map[string]warehouses.Config{"source": config, "target": config})
 }
 
 // The move garbled a name, changed a list's element and made an integer a float.
@@ -28,7 +28,7 @@ func TestHiveAgainstBigQuery(t *testing.T) {
 			UNION ALL SELECT 'Amir' AS name, 2105 AS rating, array('french', 'scotch') AS openings) made`)
 	server := start(t, "CREATE TABLE PLAYERS (NAME STRING, RATING FLOAT64, OPENINGS ARRAY<STRING>)",
 		"INSERT PLAYERS VALUES ('Vera', 2350, ['dutch', 'slav']), ('Zo?', 1980, ['english']), ('Amir', 2105, ['french', 'sketch'])")
-	warehousetest.RunFeature(t, `Feature: From Hive to BigQuery
+	featuretest.Run(t, `Feature: From Hive to BigQuery
 		Scenario: the totals agree and the rows do not
 			Given the table "players"
 			And the key "name"

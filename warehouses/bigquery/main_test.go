@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/parity/parity/internal/standins/bigquery"
+	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	standin "github.com/parity/parity/internal/standins/bigquery"
+	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
 )
 

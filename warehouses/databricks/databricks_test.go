@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/parity/parity/internal/standins/databricks"
+	standin "github.com/parity/parity/internal/testkit/standins/databricks"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
 	"github.com/parity/parity/warehouses/warehousetest"

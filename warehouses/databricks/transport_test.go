@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/parity/parity/internal/standins/databricks"
+	standin "github.com/parity/parity/internal/testkit/standins/databricks"
 	"github.com/parity/parity/internal/thrifttree"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"

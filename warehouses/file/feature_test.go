@@ -6,8 +6,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func TestFeaturesOnAFolder(t *testing.T) {
@@ -18,7 +18,7 @@ func TestFeaturesOnAFolder(t *testing.T) {
 		"ambiguous.csv": {Data: []byte("id,day,amount\n1,01/02/2024,1234.5\n")},
 	}))
 	folder := warehouses.Config{URL: "file:" + dir}
-	run := warehousetest.RunFeature(t, `Feature: files
+	run := featuretest.Run(t, `Feature: files
   Background:
     Given the source table "clean"
     And the key "id"

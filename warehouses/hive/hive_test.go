@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
 	"github.com/parity/parity/warehouses/warehousetest"
@@ -113,7 +114,7 @@ func TestWideDecimalsKeepEveryDigit(t *testing.T) {
 			"SELECT 1 AS id, CAST(" + large + "BD AS DECIMAL(38,2)) AS large, CAST(" + small + "BD AS DECIMAL(38,30)) AS small\n\"\"\"\n"
 	}
 	zeros := strings.Repeat("0", 25)
-	warehousetest.RunFeature(t, "Feature: wide decimals\nBackground:\n"+side("source", "1"+zeros, "0."+zeros+"1")+side("target", "2"+zeros, "0."+zeros+"2")+`
+	featuretest.Run(t, "Feature: wide decimals\nBackground:\n"+side("source", "1"+zeros, "0."+zeros+"1")+side("target", "2"+zeros, "0."+zeros+"2")+`
 		And the key "id"
 		Scenario: exactly
 			Given the columns "large" are ignored

@@ -3,8 +3,9 @@ package hive
 import (
 	"testing"
 
-	bigquerystandin "github.com/parity/parity/internal/standins/bigquery"
-	snowflakestandin "github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/featuretest"
+	bigquerystandin "github.com/parity/parity/internal/testkit/standins/bigquery"
+	snowflakestandin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/bigquery"
 	"github.com/parity/parity/warehouses/internal/clustertest"
@@ -20,7 +21,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 		"CREATE TABLE visits (id BIGINT, page STRING, country CHAR(3), spent DECIMAL(10,2), seen TIMESTAMP) PARTITIONED BY (ds DATE) STORED AS ORC",
 		`INSERT INTO visits PARTITION (ds = '2024-03-01') SELECT n, if(n % 5 = 0, NULL, concat('/é/', n)), 'NO', n * 0.05BD, '2024-03-01 10:00:00.25'
 			FROM (SELECT posexplode(split(space(49999), ' ')) AS (n, blank)) numbers`)
-	scenario := warehousetest.RunFeature(t, `Feature: Hive to PostgreSQL
+	scenario := featuretest.Run(t, `Feature: Hive to PostgreSQL
 		Scenario: visits
 			Given the source table "visits"
 			And the target query:
@@ -56,7 +57,7 @@ func TestAgainstTheBigQueryStandIn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	warehousetest.RunFeature(t, `Feature: Hive to BigQuery
+	featuretest.Run(t, `Feature: Hive to BigQuery
 		Scenario: farms
 			Given the table "farms"
 			And the key "farm"

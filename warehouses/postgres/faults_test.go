@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/parity/parity/internal/faultproxy"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/faulttest"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 const (
@@ -55,7 +55,7 @@ func TestFaultsDuringARun(t *testing.T) {
 
 func (s *server) run(source warehouses.Config, steps string) report.Run {
 	s.t.Helper()
-	return warehousetest.RunFeature(s.t, "Feature: f\nScenario: s\n"+steps, map[string]warehouses.Config{"source": source})
+	return featuretest.Run(s.t, "Feature: f\nScenario: s\n"+steps, map[string]warehouses.Config{"source": source})
 }
 
 // duringFingerprint gives settings with which statements run aside, once, while a fingerprint is arriving.

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/parity/parity/internal/faultproxy"
+	"github.com/parity/parity/internal/testkit/faultproxy"
 	"github.com/parity/parity/warehouses"
 )
 

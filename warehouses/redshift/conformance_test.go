@@ -3,6 +3,7 @@ package redshift
 import (
 	"testing"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/warehousetest"
 )
@@ -37,7 +38,7 @@ func TestRowWiderThanATextIsFingerprinted(t *testing.T) {
 			# expect: ` + expectation + `
 			Then the rows match`
 	}
-	run := warehousetest.RunFeature(t, "Feature: f"+compare("b", "passed")+compare(" ", "failed columns=b:1"),
+	run := featuretest.Run(t, "Feature: f"+compare("b", "passed")+compare(" ", "failed columns=b:1"),
 		map[string]warehouses.Config{"source": {URL: address}})
 	wantEqual(t, run.Scenarios[0].Checks[0].Notes, nil)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/faultproxy"
-	standin "github.com/parity/parity/internal/standins/redshift"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	standin "github.com/parity/parity/internal/testkit/standins/redshift"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/faulttest"
 	"github.com/parity/parity/warehouses/warehousetest"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	standin "github.com/parity/parity/internal/standins/redshift"
+	standin "github.com/parity/parity/internal/testkit/standins/redshift"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/pgwire"

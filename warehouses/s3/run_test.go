@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // Without its second object the source is still a table that the filter finds equal, so only the guard keeps it from passing.
@@ -72,7 +72,7 @@ func TestFaultsDuringARun(t *testing.T) {
 			}))
 			defer proxy.Close()
 			config.Endpoint, config.Timeout = proxy.URL, 5*time.Minute
-			run := warehousetest.RunFeature(t, fmt.Sprintf(feature, bucket.Location("orders"), expectation), map[string]warehouses.Config{"lake": config})
+			run := featuretest.Run(t, fmt.Sprintf(feature, bucket.Location("orders"), expectation), map[string]warehouses.Config{"lake": config})
 			if expectation != "passed" && run.ExitStatus() != 2 {
 				t.Errorf("the exit status is %d, want 2", run.ExitStatus())
 			}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/internal/testkit/awstest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/s3"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )

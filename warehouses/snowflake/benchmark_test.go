@@ -12,7 +12,7 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parity/parity/internal/faultproxy"
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/faulttest"
 )

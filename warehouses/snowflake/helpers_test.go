@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/youmark/pkcs8"
 
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 )
 

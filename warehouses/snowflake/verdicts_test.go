@@ -11,7 +11,8 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
-	standin "github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/featuretest"
+	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/postgres"
 	"github.com/parity/parity/warehouses/warehousetest"
@@ -20,7 +21,7 @@ import (
 // against compares a query of the embedded engine with the stand-in's table T.
 func against(t *testing.T, server *standin.Server, source, expectation string) report.Run {
 	t.Helper()
-	return warehousetest.RunFeature(t, fmt.Sprintf(`Feature: f
+	return featuretest.Run(t, fmt.Sprintf(`Feature: f
 		Scenario: s
 			Given the source query:
 				"""
@@ -153,7 +154,7 @@ func TestPlantedDifferencesAgainstPostgreSQL(t *testing.T) {
 		UPDATE $ SET ratio = nextafter(ratio, 0) WHERE id = 5000;
 		UPDATE $ SET placed = placed + INTERVAL 1 MICROSECOND WHERE id = 6000;
 		UPDATE $ SET paid = NULL WHERE id = 7001`, "$", table)))
-	run := warehousetest.RunFeature(t, `Feature: f
+	run := featuretest.Run(t, `Feature: f
 		Scenario: s
 			Given the table "`+table+`"
 			And the key "id"

@@ -4,12 +4,12 @@ import (
 	"os"
 	"testing"
 
-	snowflakestandin "github.com/parity/parity/internal/standins/snowflake"
+	"github.com/parity/parity/internal/testkit/featuretest"
+	snowflakestandin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/clustertest"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
 	_ "github.com/parity/parity/warehouses/snowflake"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func newCluster(t *testing.T) clustertest.Cluster {
@@ -26,7 +26,7 @@ func TestAgainstTheSnowflakeStandIn(t *testing.T) {
 	if err := snowflake.ExecDuckDB(t.Context(), "CREATE TABLE sales AS "+copied.Query(ids)); err != nil {
 		t.Fatal(err)
 	}
-	warehousetest.RunFeature(t, `Feature: Spark to Snowflake
+	featuretest.Run(t, `Feature: Spark to Snowflake
 		Scenario: sales
 			Given the table "sales"
 			And the key "id"

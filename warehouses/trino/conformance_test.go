@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/clustertest"
 	"github.com/parity/parity/warehouses/warehousetest"
@@ -50,7 +51,7 @@ func TestIcebergAgainstParquet(t *testing.T) {
 		FROM range(50000) r(n)`, export); err != nil {
 		t.Fatal(err)
 	}
-	run := warehousetest.RunFeature(t, fmt.Sprintf(`Feature: Iceberg against Parquet
+	run := featuretest.Run(t, fmt.Sprintf(`Feature: Iceberg against Parquet
   Background:
     Given the source file %q
     And the target table "orders"
@@ -87,7 +88,7 @@ func TestWideTables(t *testing.T) {
 		columns = append(columns, fmt.Sprintf("nationkey + %d AS c%[1]d", i))
 	}
 	s.create(t, "wide", "AS SELECT "+strings.Join(columns, ", ")+" FROM tpch.tiny.nation")
-	warehousetest.RunFeature(t, `Feature: more columns than one compiled method holds
+	featuretest.Run(t, `Feature: more columns than one compiled method holds
   Background:
     Given the target table "wide"
     And the key "c0"

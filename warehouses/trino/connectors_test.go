@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // inCatalog opens the schema "tests" of one of the test server's catalogs.
@@ -93,7 +93,7 @@ func TestAHiveTableKeepsItsNanoseconds(t *testing.T) {
 		s.create(t, table, fmt.Sprintf("(seen timestamp) WITH (format = 'TEXTFILE', external_location = '%s')", bucket.Location(table)))
 	}
 	s.exec(t, "CREATE OR REPLACE VIEW over_late AS SELECT * FROM late")
-	warehousetest.RunFeature(t, `Feature: timestamps that the connector would round
+	featuretest.Run(t, `Feature: timestamps that the connector would round
 		Scenario: tables
 			Given the source table "early"
 			And the target table "late"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -27,7 +28,7 @@ const byID = "And the key \"id\"\n"
 
 func (s *suite) run(t *testing.T, scenarios ...string) report.Run {
 	t.Helper()
-	return RunFeature(t, "Feature: conformance\nScenario: s\n"+strings.Join(scenarios, "\nScenario: s\n"), map[string]warehouses.Config{"tested": s.Config})
+	return featuretest.Run(t, "Feature: conformance\nScenario: s\n"+strings.Join(scenarios, "\nScenario: s\n"), map[string]warehouses.Config{"tested": s.Config})
 }
 
 func fetchesAtMost(t *testing.T, run report.Run, rows int64) {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parity/parity/internal/faultproxy"
+	"github.com/parity/parity/internal/testkit/faultproxy"
 	"github.com/parity/parity/warehouses"
 )
 

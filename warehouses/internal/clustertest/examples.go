@@ -12,10 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parity/parity/assertions"
-	"github.com/parity/parity/internal/awstest"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
+	"github.com/parity/parity/internal/testkit/awstest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/file" // the examples' own warehouses
 )
@@ -50,11 +49,11 @@ func Example(t *testing.T, example string, source, target Home) {
 func findings(t *testing.T, dir string) (lines []string) {
 	t.Helper()
 	run, err := runner.Run(t.Context(), nil, runner.Options{Paths: []string{dir}})
-	if err != nil || run.Count(assertions.Passed) == 0 || run.Count(assertions.Errored) > 0 {
+	if err != nil || run.Count(findings.Passed) == 0 || run.Count(findings.Errored) > 0 {
 		t.Errorf("%s %v", run.Summary(), err)
 	}
 	for _, scenario := range run.Scenarios {
-		if (scenario.Status == assertions.Passed) == slices.Contains(scenario.Tags, "@caught") || scenario.Status == assertions.Errored {
+		if (scenario.Status == findings.Passed) == slices.Contains(scenario.Tags, "@caught") || scenario.Status == findings.Errored {
 			t.Error(report.Text{Verbose: true}.Scenario(scenario))
 		}
 		for _, check := range scenario.Checks {

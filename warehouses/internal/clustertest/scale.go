@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parity/parity/internal/awstest"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/testkit/awstest"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // Score is the usual score of a sale.
@@ -47,7 +47,7 @@ func (c Cluster) AgainstParquet(t *testing.T) {
 	if err := awstest.Begin(t, warehouses.Config{URL: "duckdb:"}).Export(t.Context(), exported.Query(Range(rows)), path); err != nil {
 		t.Fatal(err)
 	}
-	scenario := warehousetest.RunFeature(t, `Feature: a cluster against Parquet
+	scenario := featuretest.Run(t, `Feature: a cluster against Parquet
 		Scenario: 200 differences
 			Given the source table "sales"
 			And the target file "`+path+`"
@@ -75,7 +75,7 @@ func (c Cluster) FloatNoise(t *testing.T) {
 	const rows = 3_000_000
 	c.Create("legacy", Sales{}.Query(c.Range(rows)))
 	c.Create("rewritten", Sales{Score: Score + " + 1E-7"}.Query(c.Range(rows)))
-	scenario := warehousetest.RunFeature(t, `Feature: a rewritten job
+	scenario := featuretest.Run(t, `Feature: a rewritten job
 		Scenario: noise on every row
 			Given the source table "legacy"
 			And the target table "rewritten"

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/parity/parity/internal/faultproxy"
+	"github.com/parity/parity/internal/testkit/faultproxy"
 )
 
 const (

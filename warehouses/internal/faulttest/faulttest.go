@@ -11,12 +11,12 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/parity/parity/internal/faultproxy"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
+	"github.com/parity/parity/internal/testkit/faultproxy"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // Server is a server of one test's own. It has the table orders, whose integers
@@ -79,7 +79,7 @@ func (s subject) run(ctx context.Context, steps string) report.Run {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	warehousetest.Expect(s.t, text, run)
+	featuretest.Expect(s.t, text, run)
 	if encoded, err := json.Marshal(run); err != nil || strings.Contains(string(encoded), s.Secret) {
 		s.t.Errorf("the report shows the secret (%v): %s", err, encoded)
 	}

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
-	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 // ExpectBytesToldApart compares text files whose bytes Java would decode alike,
@@ -52,5 +52,5 @@ func (d Database) ExpectBytesToldApart(t *testing.T, expressions ...string) {
 			# expect: failed changed=2 says=not_UTF-8:_636166E8
 			Then the rows match`, expression)
 	}
-	warehousetest.RunFeature(t, feature, map[string]warehouses.Config{"target": d.Config})
+	featuretest.Run(t, feature, map[string]warehouses.Config{"target": d.Config})
 }
