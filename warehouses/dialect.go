@@ -105,6 +105,8 @@ type Dialect struct {
 	// Digest is the last 15 hex digits of the MD5 of the UTF-8 text $1, as an
 	// integer of at least 64 bits. Proved.
 	Digest Template
+	// DigestSHA256 is the same of SHA-256. It is used where a side has no Digest. Proved.
+	DigestSHA256 Template
 	// NativeHash, if set, hashes the values, NULLs included, to an integer from 0
 	// to 2^63-1 that is never NULL, with the engine's own fast functions guarded
 	// against their blind spots and mixed non-linearly. The values are scalars,

@@ -64,6 +64,23 @@ type Relation struct {
 	Unchanged func(ctx context.Context) error
 	// Size, if set, measures the stored bytes.
 	Size func(ctx context.Context) (int64, error)
+	// Versions, if set, lists the stored parts that make up the relation, such as
+	// files or partitions, from metadata alone. It bounds each part's values of a
+	// column, if one is named and the metadata tells. It gives nil where there is
+	// no sound evidence of change, as for a view.
+	Versions func(ctx context.Context, column string) ([]Version, error)
+}
+
+// Version is the state of one stored part of a relation.
+type Version struct {
+	// Mark names the part and its state. Equal marks prove equal rows.
+	Mark string
+	// Bounded says that the part's values of the column lie from Least to Greatest, as
+	// [Dialect.Constant] takes them, or are NULL if Nulls is set. If OnlyNulls is
+	// set, all are NULL. A part that is not bounded may hold any value.
+	Bounded          bool
+	Least, Greatest  string
+	Nulls, OnlyNulls bool
 }
 
 // ErrNoTable marks a name that resolves to no table.
