@@ -24,8 +24,8 @@ func (t Tolerance) allowsCounts(counts [2]int64) bool {
 
 // countDiscrepancy shows two counts and how far apart they are.
 func countDiscrepancy(subject string, counts [2]int64) Discrepancy {
-	return Discrepancy{subject, humanize.Comma(counts[value.Source]), humanize.Comma(counts[value.Target]),
-		gapNote(change{value.OfInt(counts[value.Source]), value.OfInt(counts[value.Target])})}
+	return Discrepancy{Subject: subject, Source: humanize.Comma(counts[value.Source]), Target: humanize.Comma(counts[value.Target]),
+		Note: gapNote(change{value.OfInt(counts[value.Source]), value.OfInt(counts[value.Target])})}
 }
 
 // gapNote words a difference, such as "+3 (+0.5%)".

@@ -159,7 +159,7 @@ func (s *shift) bar(label string, rows [2]int64) Bar {
 	return bar
 }
 
-func (b Bar) movement() float64 {
+func movement(b Bar) float64 {
 	// The second term ranks values whose share stayed while their count did not.
 	return math.Abs(b.Shares[0]-b.Shares[1]) + 1e-18*math.Abs(float64(b.Rows[0]-b.Rows[1]))
 }
@@ -181,9 +181,9 @@ func (s *shift) add(pair [2]*group) {
 	if !either.normal[0].IsNull() {
 		s.largestShare = max(s.largestShare, bar.Shares[value.Source], bar.Shares[value.Target])
 	}
-	if len(s.movers) < profile.MaxValues || bar.movement() > s.movers[len(s.movers)-1].movement() {
+	if len(s.movers) < profile.MaxValues || movement(bar) > movement(s.movers[len(s.movers)-1]) {
 		bar.Label = s.column.show(either.shown[0])
-		at, _ := slices.BinarySearchFunc(s.movers, bar, func(kept, bar Bar) int { return cmp.Or(cmp.Compare(bar.movement(), kept.movement()), -1) })
+		at, _ := slices.BinarySearchFunc(s.movers, bar, func(kept, bar Bar) int { return cmp.Or(cmp.Compare(movement(bar), movement(kept)), -1) })
 		s.movers = slices.Insert(s.movers, at, bar)
 		s.movers = s.movers[:min(len(s.movers), profile.MaxValues)]
 	}

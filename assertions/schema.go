@@ -63,7 +63,7 @@ type schemaCheck struct {
 }
 
 func (s *schemaCheck) differ(subject, source, target, note string) {
-	s.found.add(Discrepancy{subject, source, target, note})
+	s.found.add(Discrepancy{Subject: subject, Source: source, Target: target, Note: note})
 }
 
 func (s *schemaCheck) compareColumn(c *column) {

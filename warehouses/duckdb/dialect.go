@@ -73,7 +73,8 @@ func init() {
 		return "CAST(SUM(" + e.SQL + ") AS VARCHAR)"
 	}
 	d.Concat = func(texts ...string) string { return "concat(" + strings.Join(texts, ", ") + ")" }
-	d.Digest = "CAST('0x' || substr(md5($1), 18) AS BIGINT)"
+	d.Digest = md5Name + "(CAST($1 AS VARCHAR))"
+	d.DigestSHA256 = sha256Name + "(CAST($1 AS VARCHAR))"
 	d.NativeHash = nativeHash
 	d.Mod = "($1 % $2)"
 	d.Cardinality = "len($1)"
@@ -184,19 +185,4 @@ func withPlainLeaves(e warehouses.Expr, depth int) string {
 		return "CAST(" + e.SQL + " AS VARCHAR)"
 	}
 	return dialect.Print(e)
-}
-
-// nativeHash guards DuckDB's hash: it folds the halves of a 128-bit number, so
-// those are hashed as text, and the outer hash mixes what the inner one combined.
-func nativeHash(values []warehouses.Expr) string {
-	arguments := make([]string, len(values))
-	for i, e := range values {
-		switch t := e.Type; {
-		case t.Kind == warehouses.Text, t.Kind.IsExact() && (t.Bits > 64 || t.Bits == 0 && (t.Precision > 18 || t.Precision == 0)):
-			arguments[i] = "CAST(" + e.SQL + " AS VARCHAR)"
-		default:
-			arguments[i] = e.SQL
-		}
-	}
-	return "CAST(hash(hash(" + strings.Join(arguments, ", ") + ")) >> 1 AS BIGINT)"
 }

@@ -27,7 +27,7 @@ func (f *functions) register(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	f.config = duckdb.ScalarFuncConfig{InputTypeInfos: []duckdb.TypeInfo{id, text, text}, ResultTypeInfo: text}
-	return errors.Join(duckdb.RegisterScalarUDF(conn, functionName, f), conn.Close())
+	return errors.Join(duckdb.RegisterScalarUDF(conn, functionName, f), registerHashes(conn), conn.Close())
 }
 
 func (f *functions) Config() duckdb.ScalarFuncConfig { return f.config }

@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/parity/parity/warehouses"
 )
@@ -70,7 +71,11 @@ func explain(ctx context.Context, err error) error {
 	if fault := csvFault.FindStringSubmatch(err.Error()); fault != nil {
 		return fmt.Errorf("%s, line %s: %s", fault[3], fault[1], fault[2])
 	}
-	return errors.New(quotedStatement.ReplaceAllString(err.Error(), ""))
+	message := quotedStatement.ReplaceAllString(err.Error(), "")
+	if failure, ok := errors.AsType[*duckdb.Error](err); ok && failure.Type == duckdb.ErrorTypeOutOfRange {
+		return fmt.Errorf("%w: %s", warehouses.ErrOverflow, message)
+	}
+	return errors.New(message)
 }
 
 func (w *workspace) Dialect() *warehouses.Dialect { return dialect }
