@@ -1,6 +1,10 @@
 package report
 
-import "github.com/parity/parity/internal/findings"
+import (
+	"time"
+
+	"github.com/parity/parity/internal/findings"
+)
 
 // Outcome is what one check found, worded for a person. It holds no masked value.
 type Outcome struct {
@@ -13,12 +17,13 @@ type Outcome struct {
 	Examples       []RowExample    `json:"examples,omitempty"`
 	Discrepancies  []Discrepancy   `json:"discrepancies,omitempty"`
 	Distributions  []Distribution  `json:"distributions,omitempty"`
+	Partitions     *Partitions     `json:"partitions,omitempty"`
 
 	// Err is the cause of the status Errored.
 	Err error `json:"-"`
 }
 
-// RowCounts are exact, however many rows differ.
+// RowCounts are what a row check counted.
 type RowCounts struct {
 	Source  int64 `json:"source"`
 	Target  int64 `json:"target"`
@@ -29,6 +34,35 @@ type RowCounts struct {
 	Waived int64 `json:"waived,omitempty"`
 	// Columns counts changed rows by source column.
 	Columns map[string]int64 `json:"columns"`
+	// Estimated says that all but Source and Target are worked out from a sample.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Differing counts the rows that are missing, extra or changed.
+func (r RowCounts) Differing() int64 { return r.Missing + r.Extra + r.Changed }
+
+// Partitions says how much of a table a check read, and where it differs. A table
+// with no partitions that a ledger vouches for counts as one reused partition.
+type Partitions struct {
+	// By is the partitioning as written, such as `the day of "placed_at"`.
+	By string `json:"by,omitempty"`
+	// Compared counts the partitions that this run read, and Reused those whose earlier pass it took over.
+	Compared int64 `json:"compared"`
+	Reused   int64 `json:"reused"`
+	// ReusedSince is when the oldest reused pass was made.
+	ReusedSince time.Time `json:"reused_since,omitzero"`
+	// NotDue counts those of the reused that nothing proves unchanged: their turn has not come.
+	NotDue int64 `json:"not_due,omitempty"`
+	// Differing names the partitions to reload, in order: 2025-03-03, 2025-03, 2025-03-03 14, north or NULL.
+	Differing []string `json:"differing"`
+	// All has every partition, in order, for the calendar. Without it, only the differing are drawn.
+	All []Partition `json:"-"`
+}
+
+// Partition is one partition, named as in [Partitions.Differing].
+type Partition struct {
+	Name   string
+	Reused bool
 }
 
 // ChangedColumn says how one column differs.

@@ -59,10 +59,33 @@ type Scenario struct {
 
 	Checks []Check `json:"checks"`
 
+	// NotRun marks the status Errored of a scenario that the run was stopped short of finishing.
+	NotRun bool `json:"not_run,omitempty"`
+	// ReusedFrom is when the result was found, if it is taken over from an earlier run.
+	ReusedFrom time.Time `json:"reused_from,omitzero"`
+	// ComparesRows says that a step compares the two sides row by row.
+	ComparesRows bool `json:"compares_rows,omitempty"`
+	// AllowanceUsed says that a row check passed only because some rows may differ.
+	AllowanceUsed bool `json:"allowance_used,omitempty"`
+	// SourceTable and TargetTable are zero for a side that is a query, rows or a snapshot.
+	SourceTable TableName `json:"source_table,omitzero"`
+	TargetTable TableName `json:"target_table,omitzero"`
+	// WarehouseIDs digests the address of each warehouse that was used, by its name.
+	WarehouseIDs map[string]string `json:"warehouse_ids,omitempty"`
+
 	// Definition digests the scenario's steps, so that a history can tell when they change.
 	Definition string `json:"-"`
 	// Statements are each side's SQL, with the engine's estimate in a dry run.
 	Statements []Statement `json:"sql,omitempty"`
+}
+
+// TableName is a side's table or file, as the feature names it.
+type TableName struct {
+	Name string `json:"name"`
+	// Warehouse is empty for the side's default one.
+	Warehouse string `json:"warehouse,omitempty"`
+	// Local says that Name is a path, which starts at the feature's folder.
+	Local bool `json:"local,omitempty"`
 }
 
 // Statement is a query of one side.
