@@ -18,6 +18,12 @@ type Outcome struct {
 	Discrepancies  []Discrepancy   `json:"discrepancies,omitempty"`
 	Distributions  []Distribution  `json:"distributions,omitempty"`
 	Partitions     *Partitions     `json:"partitions,omitempty"`
+	// MoreDiscrepancies counts those that are not listed.
+	MoreDiscrepancies int64 `json:"more_discrepancies,omitempty"`
+	// RuleLines is a step, ready to paste, with the rules that ChangedColumns offers.
+	RuleLines string `json:"rule_lines,omitempty"`
+	// DifferencesFile has every differing row, if they were asked for.
+	DifferencesFile string `json:"differences_file,omitempty"`
 
 	// Err is the cause of the status Errored.
 	Err error `json:"-"`
@@ -71,8 +77,9 @@ type ChangedColumn struct {
 	Rows    int64  `json:"rows"`
 	Largest string `json:"largest_difference,omitempty"`
 	Pattern string `json:"pattern,omitempty"`
-	// Rule would accept the pattern.
-	Rule string `json:"rule,omitempty"`
+	// Rule would accept the pattern. It leaves RuleLeaves of the Rows differing.
+	Rule       string `json:"rule,omitempty"`
+	RuleLeaves int64  `json:"rule_leaves,omitempty"`
 }
 
 // RowExample is one row that differs.
@@ -80,6 +87,9 @@ type RowExample struct {
 	Kind  string `json:"kind"` // missing, extra, changed, waived, found or repeated
 	Key   string `json:"key"`
 	Cells []Cell `json:"cells,omitempty"`
+	// MoreColumns counts the columns that Cells leaves out, and MoreChanged those of them that differ.
+	MoreColumns int `json:"more_columns,omitempty"`
+	MoreChanged int `json:"more_changed,omitempty"`
 }
 
 // Cell is one column of a [RowExample]. A side that lacks the row is empty.
@@ -88,6 +98,9 @@ type Cell struct {
 	Source  string `json:"source,omitempty"`
 	Target  string `json:"target,omitempty"`
 	Differs bool   `json:"differs,omitempty"`
+	// LongSource and LongTarget have more of the values, where Source or Target is cut short.
+	LongSource string `json:"long_source,omitempty"`
+	LongTarget string `json:"long_target,omitempty"`
 }
 
 // Discrepancy is one figure, group or column on which the sides disagree.
@@ -103,6 +116,10 @@ type Distribution struct {
 	Column  string `json:"column"`
 	Summary string `json:"summary"`
 	Bars    []Bar  `json:"bars,omitempty"`
+	// Ordered says that the bars are a histogram: every value or range, in order. Otherwise they are the values that moved most.
+	Ordered bool `json:"ordered,omitempty"`
+	// MoreValues counts the values that have no bar.
+	MoreValues int64 `json:"more_values,omitempty"`
 }
 
 // Bar is one value or range, with its rows and its share of each side.
@@ -110,6 +127,8 @@ type Bar struct {
 	Label  string     `json:"label"`
 	Rows   [2]int64   `json:"rows"`
 	Shares [2]float64 `json:"shares"`
+	// From is where a range starts.
+	From string `json:"from,omitempty"`
 }
 
 // Unchecked is the outcome of a check that could not be made.
