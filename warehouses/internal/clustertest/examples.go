@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/testkit/awstest"
@@ -33,20 +34,20 @@ func Example(t *testing.T, example string, source, target Home) {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "features", example))); err != nil {
 		t.Fatal(err)
 	}
-	want := findings(t, dir)
+	want := findingsOf(t, dir)
 	source.move(t, filepath.Join(dir, "old"))
 	target.move(t, filepath.Join(dir, "new"))
 	settings := fmt.Sprintf("warehouses:\n  source: %q\n  target: %q\n", source.URL, target.URL)
 	if err := os.WriteFile(filepath.Join(dir, "parity.yaml"), []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if difference := cmp.Diff(want, findings(t, dir)); difference != "" {
+	if difference := cmp.Diff(want, findingsOf(t, dir)); difference != "" {
 		t.Errorf("the findings differ (-files +engines):\n%s", difference)
 	}
 }
 
-// findings runs an example, in which just the scenarios tagged @caught fail.
-func findings(t *testing.T, dir string) (lines []string) {
+// findingsOf runs an example, in which just the scenarios tagged @caught fail.
+func findingsOf(t *testing.T, dir string) (lines []string) {
 	t.Helper()
 	run, err := runner.Run(t.Context(), nil, runner.Options{Paths: []string{dir}})
 	if err != nil || run.Count(findings.Passed) == 0 || run.Count(findings.Errored) > 0 {
