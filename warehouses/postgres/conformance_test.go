@@ -62,3 +62,5 @@ func TestOwnTypesCompareWithTheEmbeddedEngines(t *testing.T) {
 		# expect: passed
 		And the profiles match`)
 }
+
+func TestNearMissesHashApart(t *testing.T) { warehousetest.NearMisses(t, newServer(t, "").config) }
