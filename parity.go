@@ -17,9 +17,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -38,16 +36,17 @@ import (
 // "--html report.html", and PARITY_UPDATE=1 writes snapshots.
 //
 // A run is never answered from Go's test cache. Queries are cancelled shortly
-// before the test's deadline, and on an interrupt, so that reports are written.
+// before the test's deadline, and on Ctrl-C, SIGTERM or SIGHUP, so that reports are written.
 func Run(t *testing.T, options ...Option) {
 	t.Helper()
 	chosen, err := choose(options)
 	if err = errors.Join(err, keepOutOfTestCache()); err != nil {
+		words, _ := shlex.Split(os.Getenv("PARITY_FLAGS"))
+		chosen.ClearOutputs(words)
 		t.Fatal(err)
 	}
-	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := runner.Interruptible(t.Context())
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	if deadline, ok := t.Deadline(); ok {
 		left := time.Until(deadline)
 		var cancel context.CancelFunc

@@ -120,11 +120,11 @@ func sampleSuite(t *testing.T) {
 	now := time.Now().UTC()
 	orders := fmt.Sprintf("id,name,region,status,email,amount,created_at\n1,Ada,north,paid,ada@example.com,10.5,2020-01-01 00:00:00\n"+
 		"2,Bo,south,draft,,7,%s\n3,Cy,south,paid,cy@example.com,99,%s\n", now.AddDate(0, 0, -1).Format(time.DateTime), now.Format(time.DateTime))
-	for _, path := range []string{"orders.csv", "exports/orders.csv", "lake/orders/run=1/part-0"} {
+	for _, path := range []string{"orders.csv", "exports/orders.csv", "loaded/orders.csv", "lake/orders/run=1/part-0"} {
 		write(t, filepath.Join("sample", path), orders)
 	}
 	write(t, "sample/names.csv", "1,Ada\n2,Bo\n")
-	write(t, "sample/parity.yaml", "warehouses:\n  source: file:exports\n  target: file:exports\n  exports: file:exports\n")
+	write(t, "sample/parity.yaml", "warehouses:\n  source: file:exports\n  target: file:loaded\n  exports: file:exports\n")
 	write(t, "sample/save.feature", "Feature: f\nScenario: s\nGiven the table \"orders\"\nThen the source profile matches the snapshot \"snapshots/orders.txt\"")
 }
 

@@ -29,6 +29,7 @@ func readBetween(s *sentence) {
 	wholeDay := to.IsDate()
 	if wholeDay {
 		to = midnight(to.Time().Add(day))
+		s.scenario.Variables.Remember(to.String(), s.words["to"]+" + 1 day")
 	}
 	if order := value.Compare(from, to); order > 0 || order == 0 && wholeDay {
 		s.fail(errors.New("the window ends before it starts"))

@@ -13,6 +13,7 @@ import (
 	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -29,6 +30,8 @@ type Scenario struct {
 	Inputs     [2]Input
 	Comparison assertions.Scenario
 	Steps      []Step
+	// Variables are the ${NAME}s that the sentences use.
+	Variables settings.Variables
 	// Err is the first fault in the sentences. It carries its line.
 	Err error
 }
@@ -42,6 +45,8 @@ type Step struct {
 	// Expects marks a Then. Check is nil for one that is a team's own, or cannot be read.
 	Expects bool
 	Check   assertions.Check
+	// ComparesSides marks a check that holds the source against the target.
+	ComparesSides bool
 	// Known says that the sentence is one of Parity's.
 	Known bool
 }
@@ -53,9 +58,9 @@ type Input struct {
 	WarehouseLine assertions.Line
 
 	Kind InputKind
-	// Text is the table's name, the query or the path, as written.
-	Text string
-	Rows [][]string
+	// Text is the table's name, the query or the path. Written is that with its variables by name.
+	Text, Written string
+	Rows          [][]string
 
 	Format   warehouses.FileFormat
 	Spelling warehouses.Spelling
@@ -140,10 +145,15 @@ func (r Reader) readStep(s *Scenario, step *Step, source *messages.PickleStep) e
 	step.Attachment = fmt.Sprintf("%s%q", said.doc, said.rows)
 	if step.Expects {
 		step.Check = definition.then(said)
+		_, onEachSide := step.Check.(assertions.KeyIsUnique)
+		step.ComparesSides = !onEachSide && !said.has("side")
 	} else {
 		definition.given(said)
 	}
-	return said.err
+	if said.err != nil {
+		return errors.New(s.Variables.Conceal(said.err.Error()))
+	}
+	return nil
 }
 
 func (in Input) validate(side value.Side) error {

@@ -11,7 +11,6 @@ import (
 	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/parity/parity/assertions"
-	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -70,7 +69,7 @@ func (s *sentence) word(name string) string {
 
 // optional gives a quoted argument with its variables expanded.
 func (s *sentence) optional(name string) string {
-	return must[string](s)(settings.Expand(s.words[name]))
+	return must[string](s)(s.scenario.Variables.Expand(s.words[name]))
 }
 
 // text gives a quoted argument that may not be blank.
@@ -144,6 +143,7 @@ func (s *sentence) instant(name string) value.Value {
 	if _, finite := instant.Magnitude(); !finite {
 		s.fail(fmt.Errorf("%q is not a date such as 2027-03-01, or a time such as 2027-03-01 14:30:00Z", text))
 	}
+	s.scenario.Variables.Remember(instant.String(), s.words[name])
 	return instant
 }
 

@@ -110,7 +110,7 @@ func TestDescribingAFile(t *testing.T) {
 		And the target file has the month before the day
 		And the target file has decimal commas
 		And the target file has the day before the month`).Inputs
-	want := [2]steps.Input{value.Target: {Line: 3, Kind: steps.File, Text: "a.txt",
+	want := [2]steps.Input{value.Target: {Line: 3, Kind: steps.File, Text: "a.txt", Written: "a.txt",
 		Format: warehouses.FileFormat{Separator: "\t", Columns: []string{"id", "full name"}}, Spelling: warehouses.Spelling{DayFirst: true, DecimalComma: true}}}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Error(difference)

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/parity/parity/warehouses"
@@ -11,6 +12,7 @@ func (s *sentence) give(kind InputKind, text string) {
 	for _, side := range s.sides() {
 		in := &s.scenario.Inputs[side]
 		in.Line, in.Kind, in.Text, in.Rows = s.line, kind, text, s.rows
+		in.Written = cmp.Or(s.words["name"], s.words["path"])
 	}
 }
 

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,8 +26,7 @@ const couldNotCheck exitStatus = 2
 var version string
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	ctx, _ := runner.Interruptible(context.Background())
 	os.Exit(execute(ctx))
 }
 
@@ -57,12 +54,20 @@ Exit status: 0 all held, 1 an expectation failed, 2 something could not be check
 
 // execute runs the command line, and gives the exit status.
 func execute(ctx context.Context) int {
-	err := rootCommand().ExecuteContext(ctx)
+	command, err := rootCommand().ExecuteContextC(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
+	if command.Flags().Lookup("differences") != nil { // a run that was refused before it began
+		runner.Options{}.ClearOutputs(os.Args[1:])
+	}
+	return int(complain(err))
+}
+
+// complain prints an error that ends the command.
+func complain(err error) exitStatus {
 	fmt.Fprint(os.Stderr, report.Lines("parity: "+runner.WithoutSecrets(strings.TrimSpace(err.Error()), os.Args...)))
-	return int(couldNotCheck)
+	return couldNotCheck
 }
 
 // refuseSecrets keeps a URL given in place of a path or a name out of the reports, which repeat those.

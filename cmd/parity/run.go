@@ -52,12 +52,13 @@ func runAndPrint(command *cobra.Command, options runner.Options, verbose bool) e
 		}
 		progress.finished(result, of)
 	}
+	options.Waiting = func(line string) { progress.update(func() { fmt.Fprintln(command.ErrOrStderr(), line) }) }
 	result, err := runner.Run(command.Context(), nil, options)
 	if progress.stop(); !spaced {
 		fmt.Fprintln(out)
 	}
 	if fmt.Fprint(out, text.Closing(result)); err != nil {
-		return err
+		return complain(err)
 	}
 	return exitStatus(result.ExitStatus())
 }

@@ -25,6 +25,9 @@ func statusCommand() *cobra.Command {
 			if path == "" || passes < 1 {
 				return errors.New("status needs --history FILE, as written by parity run --history FILE, and --passes of 1 or more")
 			}
+			if err := report.CheckTrackerPages(html, markdown); err != nil {
+				return err
+			}
 			file, err := os.Open(path)
 			if err != nil {
 				return err

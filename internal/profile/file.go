@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,15 +13,28 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// Save writes the profile whole or not at all. It replaces a snapshot, even a
-// damaged one, but no other file: a feature may name its data by mistake.
-func (p *Profile) Save(path string) error {
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// Replaceable fails unless the path is free or holds a snapshot, even a damaged
+// one. A feature may name its data by mistake.
+func Replaceable(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	if len(old) > 0 && !bytes.Contains(old[:min(len(old), 100)], []byte(header)) {
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 100))
+	if len(start) > 0 && !bytes.Contains(start, []byte(header)) {
 		return fmt.Errorf("%s is not a Parity snapshot, so it was left as it is", path)
+	}
+	return err
+}
+
+// Save writes the profile whole or not at all, where it is [Replaceable].
+func (p *Profile) Save(path string) error {
+	if err := Replaceable(path); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err

@@ -13,13 +13,21 @@ import (
 )
 
 // Files names the reports to write. An empty path is left out.
-type Files struct{ JSON, JUnit, HTML, Markdown string }
+type Files struct {
+	JSON, JUnit, HTML, Markdown string
+
+	cleared []clearedFile
+}
 
 // Write writes each report whole or not at all.
 func (f Files) Write(run Run) error {
-	return errors.Join(
+	err := errors.Join(
 		WriteFile(f.JSON, run.writeJSON), WriteFile(f.JUnit, run.writeJUnit),
 		WriteFile(f.HTML, run.writeHTML), WriteFile(f.Markdown, run.writeMarkdown))
+	for _, earlier := range f.cleared {
+		_ = os.Chmod(earlier.path, earlier.mode) // a new report is private, which is safe
+	}
+	return err
 }
 
 // WriteFile renders into a file atomically, unless the path is empty.
@@ -29,16 +37,25 @@ func WriteFile(path string, render func(io.Writer) error) error {
 	}
 	var content bytes.Buffer
 	err := errors.Join(render(&content), os.MkdirAll(filepath.Dir(path), 0o777))
-	// Renaming over a device or a link, such as /dev/stdout, would replace it.
-	if info, statErr := os.Lstat(path); err == nil && statErr == nil && !info.Mode().IsRegular() {
-		err = os.WriteFile(path, content.Bytes(), 0o600)
-	} else if err == nil {
-		err = atomic.WriteFile(path, &content)
+	if err == nil {
+		err = replace(path, &content)
 	}
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
+}
+
+func replace(path string, content *bytes.Buffer) error {
+	if stream := standardStream(path); stream != nil {
+		_, err := content.WriteTo(stream) // opening it again would empty a log that it is redirected to
+		return err
+	}
+	// Renaming over a device or a link would replace it.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, content.Bytes(), 0o600)
+	}
+	return atomic.WriteFile(path, content)
 }
 
 func (r Run) writeJSON(out io.Writer) error {

@@ -7,23 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/internal/scratch"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
 )
-
-// retryWaits are the pauses before starting again on fresh sessions after a passing fault.
-var retryWaits = []time.Duration{500 * time.Millisecond, 3 * time.Second}
 
 // Execution is one scenario as it runs. It connects when its first check needs to.
 type Execution struct {
@@ -31,17 +26,22 @@ type Execution struct {
 	scenario *steps.Scenario
 	result   report.Scenario
 	started  time.Time
+	reminder *Reminder
 
 	connection *connection
 	// err is why the scenario cannot run at all.
 	err      error
-	retries  int
 	findings map[int]report.Outcome // by step
+
+	reconnects, rechecks *retry.Pauses
+	downSince            time.Time // the start of the outage that it is waiting out
 }
 
 func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution {
 	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]report.Outcome{},
-		result: report.Scenario{Name: scenario.Name, File: file, Line: scenario.Line, Tags: scenario.Tags, Checks: []report.Check{}, Definition: definitionOf(scenario)}}
+		reconnects: reconnecting.Start(), rechecks: rechecking.Start(),
+		reminder: pool.Remind(fmt.Sprintf("the scenario %q", scenario.Name)),
+		result:   report.Scenario{Name: scenario.Name, File: file, Line: scenario.Line, Tags: scenario.Tags, Checks: []report.Check{}, Definition: definitionOf(scenario)}}
 }
 
 // definitionOf digests what a scenario says, wherever in its file it stands.
@@ -71,10 +71,10 @@ func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error)
 			given.DifferencesPath = e.differencesPath
 		}
 		_, checks := e.checkSteps()
-		e.connection = &connection{pool: e.pool, scenario: e.scenario}
+		e.connection = &connection{pool: e.pool, scenario: e.scenario, reminder: e.reminder}
 		err := assertions.Guard(func() error { return e.connection.open(ctx, given, checks) })
 		err = cmp.Or(deeperCause(ctx, err), err)
-		if !e.retry(ctx, err) {
+		if !e.retryConnecting(ctx, err) {
 			e.err = err
 		}
 	}
@@ -95,20 +95,6 @@ func deeperCause(ctx context.Context, err error) error {
 	return nil
 }
 
-// retry drops the sessions and waits, if the error may pass and there are tries left.
-func (e *Execution) retry(ctx context.Context, err error) bool {
-	if !errors.Is(err, warehouses.ErrTransient) || e.retries == len(retryWaits) {
-		return false
-	}
-	_ = e.disconnect() // the sessions are broken already
-	select {
-	case <-ctx.Done():
-	case <-time.After(retryWaits[e.retries]):
-	}
-	e.retries++
-	return true
-}
-
 // check runs the step's check, once.
 func (e *Execution) check(ctx context.Context, step int) {
 	indexes, _ := e.checkSteps()
@@ -117,31 +103,25 @@ func (e *Execution) check(ctx context.Context, step int) {
 		if err != nil {
 			return
 		}
+		e.reminder.follow(e.connection.waitOf(e.scenario.Steps[step]))
 		finding := comparison.Run(ctx, slices.Index(indexes, step))
 		if cause := deeperCause(ctx, finding.Err); cause != nil {
 			finding = report.Unchecked(cause)
 		}
-		if !e.retry(ctx, finding.Err) {
+		if note := e.connection.sameSides; note != "" && e.scenario.Steps[step].ComparesSides {
+			finding.Notes = append(finding.Notes, note)
+		}
+		if !e.retryCheck(ctx, finding.Err) {
 			e.findings[step] = finding
 		}
 	}
 }
 
-var unsafeInFileName = regexp.MustCompile(`[^\pL\pN]+`)
-
-// differencesPath names a check's file, and clears what an earlier run left under that name.
+// differencesPath names a check's file, and makes its folder.
 func (e *Execution) differencesPath(check int) (string, error) {
 	indexes, _ := e.checkSteps()
-	plain := func(text string) string {
-		return fmt.Sprintf("%.60s", strings.Trim(unsafeInFileName.ReplaceAllString(text, "-"), "-"))
-	}
-	place := sha256.Sum256(fmt.Append(nil, e.result.File, e.scenario.Line))
-	name := fmt.Sprintf("%s-line-%d-%x.%s", plain(e.scenario.Name), e.scenario.Steps[indexes[check]].Line, place[:3], e.pool.options.DifferencesFormat)
-	path := filepath.Join(e.pool.options.Differences, name)
-	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", err
-	}
-	return path, os.MkdirAll(e.pool.options.Differences, 0o700)
+	options := &e.pool.options
+	return options.differencesPath(e.result.File, e.scenario, e.scenario.Steps[indexes[check]]), os.MkdirAll(options.Differences, 0o700)
 }
 
 // Rows gives a query for one side's rows, and the session to run it on.
@@ -212,6 +192,7 @@ func (e *Execution) estimates(ctx context.Context) map[string]string {
 
 // finish runs any check that has not run, and gives the result.
 func (e *Execution) finish(ctx context.Context) report.Scenario {
+	defer e.reminder.Stop()
 	for step := range e.scenario.Steps {
 		e.check(ctx, step)
 	}
@@ -246,13 +227,15 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 	if result.Compared != nil && !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Rows != nil }) {
 		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
 	}
+	concealVariables(result, &e.scenario.Variables)
 	result.Seconds = time.Since(e.started).Seconds()
 	return *result
 }
 
-// scrub hides the secrets of the warehouses, and of a file's URL.
+// scrub hides the secrets of the warehouses, of a file's URL and of variables.
 func (e *Execution) scrub(text string) string {
-	return WithoutSecrets(e.pool.Scrub(text), e.scenario.Inputs[value.Source].Text, e.scenario.Inputs[value.Target].Text)
+	text = WithoutSecrets(e.pool.Scrub(text), e.scenario.Inputs[value.Source].Text, e.scenario.Inputs[value.Target].Text)
+	return e.scenario.Variables.Conceal(text)
 }
 
 // lineOf gives the line that an error blames, or else the fallback.

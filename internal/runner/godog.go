@@ -47,6 +47,9 @@ func (b *binding) register(scenario *godog.ScenarioContext) {
 	})
 	scenario.StepContext().Before(func(ctx context.Context, step *godog.Step) (context.Context, error) {
 		b.step = slices.Index(ids, step.Id)
+		if b.execution != nil {
+			b.execution.reminder.WaitsFor("its step `%s`", step.Text)
+		}
 		return ctx, nil
 	})
 	scenario.Step(steps.Pattern, func(ctx context.Context) error {

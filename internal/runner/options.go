@@ -4,6 +4,7 @@ package runner
 
 import (
 	"io/fs"
+	"time"
 
 	"github.com/cucumber/godog"
 	"github.com/spf13/pflag"
@@ -35,6 +36,12 @@ type Options struct {
 	Differences, DifferencesFormat string
 	History                        string
 	Update                         bool
+
+	// Outage is how long to wait for a warehouse that has gone away. Zero is 90 seconds.
+	Outage time.Duration
+	// Waiting is told what a scenario waits for, every RemindEvery. By default that goes to the standard error, every 30 seconds.
+	Waiting     func(line string)
+	RemindEvery time.Duration
 
 	// DryRun stops each check at its first query.
 	DryRun bool

@@ -21,9 +21,10 @@ type Pool struct {
 	options  Options
 	embedded *Warehouse
 
-	mutex    sync.Mutex
-	settings map[string]*settings.Settings // by folder
-	open     map[settings.Warehouse]*Warehouse
+	mutex        sync.Mutex
+	settings     map[string]*settings.Settings // by folder
+	open         map[settings.Warehouse]*Warehouse
+	availability map[[2]*Warehouse]*availability
 }
 
 // Warehouse is an open warehouse.
@@ -48,7 +49,7 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 		return nil, err
 	}
 	return &Pool{options: options, embedded: &Warehouse{Warehouse: engine, proof: assertions.NewProof(engine.Dialect())},
-		settings: map[string]*settings.Settings{}, open: map[settings.Warehouse]*Warehouse{}}, nil
+		settings: map[string]*settings.Settings{}, open: map[settings.Warehouse]*Warehouse{}, availability: map[[2]*Warehouse]*availability{}}, nil
 }
 
 // Embedded gives the embedded engine.

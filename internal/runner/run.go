@@ -39,7 +39,10 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	started := time.Now()
 	options.DifferencesFormat = cmp.Or(options.DifferencesFormat, "parquet")
 	r := &run{Options: options}
-	if err := r.all(ctx, t, started); err != nil {
+	unwritable := r.clearOutputs()
+	if unwritable != nil {
+		r.results = append(r.results, Refusal("", unwritable))
+	} else if err := r.all(ctx, t, started); err != nil {
 		r.refuse(t, "", cmp.Or(deeperCause(ctx, err), err))
 	}
 	result := report.Run{Version: 1, Status: findings.Passed, Started: started, Seconds: time.Since(started).Seconds(), Scenarios: r.results}
@@ -51,10 +54,10 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	if len(result.Scenarios) == 0 {
 		return result, nil // go test -run selected none, which is no run to report
 	}
-	err := options.Reports.Write(result)
+	err := errors.Join(unwritable, r.Reports.Write(result))
 	// Writing a snapshot proves nothing, so it does not count towards a streak.
-	if options.History != "" && !options.Update {
-		err = errors.Join(err, history.Append(options.History, result, slices.Sorted(slices.Values(r.whole))))
+	if r.History != "" && !r.Update {
+		err = errors.Join(err, history.Append(r.History, result, slices.Sorted(slices.Values(r.whole))))
 	}
 	return result, err
 }
@@ -68,6 +71,9 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	}
 	files, err := Load(r.Options, now)
 	if err != nil {
+		return err
+	}
+	if err := r.checkScenarioOutputs(files); err != nil {
 		return err
 	}
 	if r.pool, err = NewPool(ctx, r.Options); err != nil {

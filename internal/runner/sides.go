@@ -21,11 +21,14 @@ import (
 type connection struct {
 	pool       *Pool
 	scenario   *steps.Scenario
+	reminder   *Reminder
 	homes      [2]*Warehouse
 	links      [2]*assertions.Link
 	comparison *assertions.Comparison
 	// spelt is the SQL of a side whose values the feature spells out.
 	spelt [2]string
+	// sameSides is a note for the checks, if the sides are one file or query.
+	sameSides string
 	// releases undo what was opened, and run in reverse.
 	releases []func() error
 }
@@ -41,6 +44,7 @@ func (c *connection) close() (err error) {
 // open connects the sides and plans the checks.
 func (c *connection) open(ctx context.Context, given assertions.Scenario, checks []assertions.Check) (err error) {
 	for _, side := range value.Sides {
+		c.reminder.WaitsFor("the %s's warehouse to open", side)
 		if c.homes[side], err = c.home(ctx, side, checks); err != nil {
 			return cmp.Or(c.scenario.Inputs[side].WarehouseLine, c.scenario.Inputs[side].Line).Blame(err)
 		}
@@ -49,10 +53,15 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 		return err
 	}
 	for side, in := range c.scenario.Inputs {
+		c.reminder.WaitsFor("the columns of the %s, %s", value.Side(side), c.label(value.Side(side)))
 		if err := c.resolve(ctx, value.Side(side), &given.Sides[side]); err != nil {
 			return in.Blame(fmt.Errorf("the %s %s: %w", value.Side(side), in.Kind, err))
 		}
 	}
+	if err := c.checkSidesDiffer(given); err != nil {
+		return err
+	}
+	c.reminder.WaitsFor("the warehouses to check its filters and prove their SQL")
 	work, err := c.link(ctx, c.pool.embedded)
 	if err != nil {
 		return err
@@ -91,6 +100,7 @@ func (c *connection) takeSessions(ctx context.Context) error {
 		limited, sessions = limited[:1], min(2, limited[0].Settings.Concurrency)
 	}
 	for _, home := range limited {
+		c.reminder.WaitsFor("a free session of the %s's warehouse, whose concurrency is %d", value.Side(slices.Index(c.homes[:], home)), home.Settings.Concurrency)
 		if home.sessions.Acquire(ctx, sessions) != nil {
 			return context.Cause(ctx)
 		}
@@ -106,6 +116,7 @@ func (c *connection) takeSessions(ctx context.Context) error {
 		case side > 0 && home == c.homes[0] && home.Settings.Concurrency == 1:
 			c.links[side] = c.links[0]
 		default:
+			c.reminder.WaitsFor("a connection to the %s's warehouse (%s)", value.Side(side), home.Scheme())
 			if c.links[side], err = c.link(ctx, home); err != nil {
 				return in.Blame(fmt.Errorf("connecting to the warehouse %q: %w", cmp.Or(in.Warehouse, value.Side(side).String()), err))
 			}
@@ -219,18 +230,31 @@ func (c *connection) shown(sql string) string {
 	return sql
 }
 
+// waitOf says what a running step waits for.
+func (c *connection) waitOf(step steps.Step) func() string {
+	var sides []string
+	for side, link := range c.links {
+		if link != nil {
+			sides = append(sides, fmt.Sprintf("the %s (%s)", value.Side(side), c.label(value.Side(side))))
+		}
+	}
+	return func() string {
+		return fmt.Sprintf("%s to answer `%s` at line %d", strings.Join(sides, " and "), step.Text, step.Line)
+	}
+}
+
 // label says what a side is, for reports.
 func (c *connection) label(side value.Side) string {
 	in := c.scenario.Inputs[side]
-	label := strings.TrimSpace(string(in.Kind) + " " + WithoutSecrets(in.Text, in.Text))
+	label := strings.TrimSpace(string(in.Kind) + " " + WithoutSecrets(in.Written, in.Written))
 	if in.Kind == steps.Query || in.Kind == steps.Rows {
 		label = fmt.Sprintf("the %s at line %d", in.Kind, in.Line)
 	}
 	if !in.AsOf.IsZero() {
-		label += " as of " + value.OfTime(in.AsOf).String() + " UTC"
+		label += " as of " + c.scenario.Variables.Conceal(value.OfTime(in.AsOf).String()) + " UTC"
 	}
 	if home := c.homes[side]; home != nil && home != c.pool.embedded && in.Kind != steps.File {
-		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(in.Warehouse, "the "+side.String()+" warehouse"), home.Scheme()))
+		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(c.scenario.Variables.Conceal(in.Warehouse), "the "+side.String()+" warehouse"), home.Scheme()))
 	}
 	return label
 }

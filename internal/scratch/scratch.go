@@ -45,7 +45,8 @@ func New() (*Dir, error) {
 func (d *Dir) Remove() error { return errors.Join(d.lock.Close(), os.RemoveAll(d.Path)) }
 
 // diskFull goes by the text, since the embedded engine gives no error number.
-var diskFull = regexp.MustCompile(`(?is)parity-run-.*(no space left on device|disk quota exceeded)`)
+// It stops spilling just short of a full disk, and then blames the setting that it derives from the free space.
+var diskFull = regexp.MustCompile(`(?is)parity-run-.*(no space left on device|disk quota exceeded)|max_temp_directory_size`)
 
 // IsFull reports whether an error says that a scratch folder has no room.
 func IsFull(err error) bool { return err != nil && diskFull.MatchString(err.Error()) }

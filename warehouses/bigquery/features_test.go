@@ -129,6 +129,7 @@ func TestAShortResultNeverPasses(t *testing.T) {
 	runOn(t, server, `
 		Scenario: every result lacks its last row
 			Given the table "orders"
+			And only source rows where "TRUE"
 			# expect: error says=did_not_arrive_whole
 			Then the rows match`)
 }

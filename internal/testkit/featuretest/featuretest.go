@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
@@ -26,7 +27,7 @@ import (
 // In columns, says and never, _ stands for a space too.
 func Run(t testing.TB, text string, configs map[string]warehouses.Config) report.Run {
 	t.Helper()
-	options := runner.Options{FS: fstest.MapFS{"test.feature": {Data: []byte(text)}}, Warehouses: map[string]settings.Warehouse{}}
+	options := runner.Options{FS: fstest.MapFS{"test.feature": {Data: []byte(text)}}, Warehouses: map[string]settings.Warehouse{}, Outage: time.Second}
 	for name, config := range configs {
 		options.Warehouses[name] = settings.Warehouse{Config: config, Concurrency: settings.DefaultConcurrency, MaxRows: settings.DefaultMaxRows}
 	}
