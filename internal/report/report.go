@@ -21,6 +21,10 @@ type Run struct {
 	Seconds   float64         `json:"seconds"`
 	Cost      Cost            `json:"cost"`
 	Scenarios []Scenario      `json:"scenarios"`
+
+	Evidence Evidence `json:"evidence,omitzero"`
+	// Causes groups what did not pass, the most widespread first.
+	Causes []Cause `json:"causes,omitempty"`
 }
 
 // Cost is what the warehouses were asked for. The embedded engine's rows do not count.
@@ -56,6 +60,9 @@ type Scenario struct {
 	// Compared names the columns whose cells were compared, and NotCompared all that was left out.
 	Compared    []string `json:"compared_columns,omitempty"`
 	NotCompared []string `json:"not_compared,omitempty"`
+
+	// Conventions are those that were in force.
+	Conventions []Convention `json:"conventions,omitempty"`
 
 	Checks []Check `json:"checks"`
 
