@@ -6,20 +6,21 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/snowflakedb/gosnowflake/v2"
 
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 )
 
-const (
-	// readAhead is how many chunks are downloaded while one is read. With the
-	// session's chunk size it bounds a result's memory.
-	readAhead     = 4
-	chunkAttempts = 3
-)
+// readAhead is how many chunks are downloaded while one is read. With the
+// session's chunk size it bounds a result's memory.
+const readAhead = 4
+
+var chunkRetries = retry.Policy{First: 50 * time.Millisecond, Longest: time.Second, Attempts: 3}
 
 var errBadChunk = errors.New("a part of the result did not arrive whole")
 
@@ -111,11 +112,10 @@ func (d *downloads) start() {
 	for len(d.started) < readAhead && len(d.waiting) > 0 {
 		chunk, next := &d.waiting[0], &download{}
 		next.done = inBackground(func() {
-			for range chunkAttempts {
-				if next.batches, next.err = d.fetch(chunk); !errors.Is(next.err, errBadChunk) || d.ctx.Err() != nil {
-					return
-				}
-			}
+			next.err = chunkRetries.Do(d.ctx, func() (err error) {
+				next.batches, err = d.fetch(chunk)
+				return err
+			}, func(err error) bool { return errors.Is(err, errBadChunk) })
 		})
 		d.waiting, d.started = d.waiting[1:], append(d.started, next)
 	}

@@ -1,7 +1,6 @@
 package snowflake
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,17 +22,32 @@ func (p path) String() string {
 	return strings.Join(parts, ".")
 }
 
+// place is where a connection is.
+type place struct{ account, version, user, database, schema string }
+
+func (s *session) place(ctx context.Context) (place, error) {
+	if s.conn.place == nil {
+		// An account's locator is unique only within its region.
+		row, err := s.one(ctx, "SELECT CURRENT_REGION() || '.' || CURRENT_ACCOUNT() AS A, CURRENT_VERSION() AS V, CURRENT_USER() AS U,"+
+			" CURRENT_DATABASE() AS D, CURRENT_SCHEMA() AS S", "A", "V", "U", "D", "S")
+		if err != nil {
+			return place{}, err
+		}
+		s.conn.place = &place{account: row[0], version: row[1], user: row[2], database: row[3], schema: row[4]}
+	}
+	return *s.conn.place, nil
+}
+
 // qualify completes a name to so many parts. It folds unquoted parts as Snowflake's SQL does.
 func (s *session) qualify(ctx context.Context, name warehouses.Name, parts int) (folded, written path, err error) {
 	if len(name) > parts {
 		return nil, nil, fmt.Errorf("%w: a name has at most a database, a schema and a table", warehouses.ErrNoTable)
 	}
-	if len(name) < parts && s.conn.place == nil {
-		if s.conn.place, err = s.one(ctx, "SELECT CURRENT_DATABASE() AS D, CURRENT_SCHEMA() AS S", "D", "S"); err != nil {
-			return nil, nil, err
-		}
+	at, err := s.place(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	written = slices.Clone(s.conn.place[:parts-len(name)])
+	written = path{at.database, at.schema}[:parts-len(name)]
 	if slices.Contains(written, "") {
 		return nil, nil, errors.New("the session has no database or schema: put /DATABASE/SCHEMA in the URL, and grant the role USAGE on both")
 	}
@@ -79,17 +93,18 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 
 func (s *session) relation(ctx context.Context, table path) (relation warehouses.Relation, err error) {
 	relation.From = table.String()
+	relation.Identity = "snowflake " + s.conn.place.account + " " + relation.From
+	relation.Versions = func(ctx context.Context, _ string) ([]warehouses.Version, error) { return s.versions(ctx, table) }
 	relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, table) }
 	if relation.Columns, err = s.Describe(ctx, "SELECT * FROM "+relation.From); err != nil {
 		return warehouses.Relation{}, err
 	}
-	key, err := s.command(ctx, "SHOW PRIMARY KEYS IN TABLE "+relation.From, "key_sequence", "column_name")
+	key, err := s.keyColumns(ctx, "SHOW PRIMARY KEYS IN TABLE "+relation.From, "column_name")
 	if err != nil && errorNumber(err)/1000 != noSuchObject/1000 { // errors of that range say that it is no table, but a view
 		return warehouses.Relation{}, err
 	}
-	slices.SortFunc(key, func(a, b []string) int { return cmp.Or(len(a[0])-len(b[0]), cmp.Compare(a[0], b[0])) })
 	for _, part := range key {
-		relation.PrimaryKey = append(relation.PrimaryKey, part[1])
+		relation.PrimaryKey = append(relation.PrimaryKey, part[0])
 	}
 	return relation, nil
 }

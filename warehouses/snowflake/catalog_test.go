@@ -2,6 +2,7 @@ package snowflake
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,4 +91,82 @@ func TestTimeTravel(t *testing.T) {
 	server.Behave(standin.Behaviour{NoRetention: true})
 	_, err = s.Query(t.Context(), at(then))
 	failsWith(t, err, "Time travel data is not available")
+}
+
+func TestTheCatalogListsEverySchemaInBulk(t *testing.T) {
+	server := start(t, `CREATE SCHEMA "raw"`, `CREATE TABLE "raw"."Events" (at TIMESTAMP_TZ(6), ratio FLOAT, doc VARIANT, bytes BINARY, ok BOOLEAN)`,
+		"CREATE TABLE orders (id INT, region VARCHAR, price NUMBER(9,2), PRIMARY KEY (region, id))", "INSERT INTO orders VALUES (1, 'north', 2)",
+		"CREATE TABLE lines (o INT, r VARCHAR, FOREIGN KEY (r, o) REFERENCES orders (region, id))", "CREATE VIEW recent AS SELECT id FROM orders")
+	s := begin(t, server)
+	schemas, err := s.Schemas(t.Context())
+	check(t, err)
+	same(t, schemas, []warehouses.Schema{{Name: "PUBLIC", Default: true, Named: true}, {Name: "SCRATCH"}, {Name: "raw"}})
+
+	before := len(server.Activity().Statements)
+	tables, err := s.TablesIn(t.Context(), []string{"PUBLIC", "raw"})
+	check(t, err)
+	same(t, len(server.Activity().Statements)-before, 8)
+	for i, table := range tables {
+		relation, err := tableNamed(t, s, path{table.Schema, table.Name}.String())
+		check(t, err)
+		if !table.View {
+			same(t, table.Columns, relation.Columns)
+		}
+		tables[i].Columns = nil
+	}
+	same(t, tables, []warehouses.Table{
+		{Schema: "PUBLIC", Name: "LINES", MayBeEmpty: true,
+			ForeignKeys: []warehouses.ForeignKey{{Columns: []string{"R", "O"}, Schema: "PUBLIC", Table: "ORDERS", References: []string{"REGION", "ID"}}}},
+		{Schema: "PUBLIC", Name: "ORDERS", PrimaryKey: []string{"REGION", "ID"}},
+		{Schema: "PUBLIC", Name: "RECENT", View: true},
+		{Schema: "raw", Name: "Events", MayBeEmpty: true},
+	})
+
+	schemas, err = beginWith(t, warehouses.Config{URL: strings.Replace(server.URL(), "/PUBLIC", "", 1)}).Schemas(t.Context())
+	check(t, err)
+	same(t, schemas[0], warehouses.Schema{Name: "PUBLIC", Default: true})
+	_, err = beginWith(t, warehouses.Config{URL: server.URL() + "&schema=absent"}).Schemas(t.Context())
+	failsWith(t, err, `"absent"`)
+}
+
+func TestASessionSaysWhatItIsConnectedTo(t *testing.T) {
+	got, err := begin(t, start(t)).Identify(t.Context())
+	check(t, err)
+	same(t, got, warehouses.Server{Engine: "Snowflake", Version: standin.Version, Host: "127.0.0.1", Database: "DB", User: standin.User})
+}
+
+func TestOneTableHasOneIdentity(t *testing.T) {
+	const create = "CREATE TABLE t (id INT)"
+	server := start(t, create, "CREATE TABLE u (id INT)")
+	identity := func(url, name string) string {
+		relation, err := tableNamed(t, beginWith(t, warehouses.Config{URL: url}), name)
+		check(t, err)
+		return relation.Identity
+	}
+	first, otherURL := identity(server.URL(), "t"), strings.NewReplacer("127.0.0.1", "localhost", "PUBLIC", "SCRATCH").Replace(server.URL())
+	same(t, []bool{first == identity(otherURL, "public.T"), first == identity(server.URL(), "u"), first == identity(start(t, create).URL(), "t")},
+		[]bool{true, false, false})
+}
+
+func TestAVersionChangesWithTheTableAlone(t *testing.T) {
+	server := start(t, "CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)", "CREATE VIEW v AS SELECT * FROM t",
+		"CREATE TABLE external_t (id INT)", "CREATE TABLE iceberg_t (id INT)")
+	s := begin(t, server)
+	versions := func(name string) []warehouses.Version {
+		relation, err := tableNamed(t, s, name)
+		check(t, err)
+		found, err := relation.Versions(t.Context(), "ID")
+		check(t, err)
+		return found
+	}
+	for _, name := range []string{"v", "external_t", "iceberg_t"} {
+		same(t, versions(name), nil)
+	}
+	first := versions("t")
+	check(t, server.Exec(t.Context(), "INSERT INTO iceberg_t VALUES (1)"))
+	same(t, versions("t"), first)
+	check(t, server.Exec(t.Context(), "UPDATE t SET id = 2"))
+	if second := versions("t"); len(second) != 1 || second[0].Bounded || second[0].Mark == first[0].Mark {
+		t.Errorf("got %v after %v", second, first)
+	}
 }

@@ -2,12 +2,9 @@ package snowflake
 
 import (
 	"context"
-	"crypto/tls"
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +14,7 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -35,7 +33,7 @@ type connection struct {
 	driver streamer
 	config *gosnowflake.Config
 	broken atomic.Bool // not to be used by another session
-	place  []string    // the current database and schema, once asked for
+	place  *place      // once asked for
 }
 
 func connect(ctx context.Context, config *gosnowflake.Config) (*connection, error) {
@@ -103,11 +101,17 @@ const (
 	sessionExpired     = 390112
 	masterTokenExpired = 390114
 	invalidJWT         = 390144
+	wrongPassword      = 390100
+	invalidToken       = 394400
+	outOfRange         = 100046
+	sumOverflow        = 100058
 )
 
 var advice = map[int]string{
-	noWarehouse: "name one with warehouse=, and grant the role USAGE on it",
-	invalidJWT:  "check the account and the user, that the user's RSA_PUBLIC_KEY belongs to this key, and the clock",
+	wrongPassword: "most accounts no longer take a password alone: sign in with private_key_file= or token=",
+	invalidToken:  "check that it has not expired, and that the user is subject to a network policy, which a token needs by default",
+	noWarehouse:   "name one with warehouse=, and grant the role USAGE on it",
+	invalidJWT:    "check the account and the user, that the user's RSA_PUBLIC_KEY belongs to this key, and the clock",
 }
 
 // failure is a driver's error without its secrets.
@@ -149,19 +153,19 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	}
 	if isTransient(err) {
 		c.broken.Store(true)
-		return fmt.Errorf("%w: %w", warehouses.ErrTransient, f)
+		return network.Transient(f)
+	}
+	if f.number == outOfRange || f.number == sumOverflow {
+		return fmt.Errorf("%w: %w", warehouses.ErrOverflow, f)
 	}
 	return f
 }
 
 func isTransient(err error) bool {
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return !lookup.IsNotFound
+	if fault := network.Classify(err); fault != network.None {
+		return fault == network.Lost
 	}
-	if errors.As(err, new(*tls.CertificateVerificationError)) {
-		return false
-	}
-	return errors.As(err, new(net.Error)) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, errBadChunk) ||
-		strings.HasSuffix(err.Error(), "Hanging?") || // the driver has used up its retries
+	return errors.Is(err, errBadChunk) ||
+		strings.HasSuffix(err.Error(), "Hanging?") || // the driver has used up its retries, and gives that no type
 		slices.Contains([]int{gosnowflake.ErrSessionGone, sessionExpired, masterTokenExpired, gosnowflake.ErrCodeServiceUnavailable}, errorNumber(err))
 }

@@ -40,7 +40,7 @@ func init() {
 	}
 	d.Print = func(e warehouses.Expr) string { return canonicalText(e, standard.Print) }
 	d.Exact = func(e warehouses.Expr) string {
-		if e.Type.Kind == warehouses.Text {
+		if e.Type.Kind == warehouses.Text || isSpatial(e.Type) {
 			return d.Print(e)
 		}
 		return e.SQL
@@ -52,7 +52,7 @@ func init() {
 		return standard.Sum(e)
 	}
 	d.Digest = "BITAND(MD5_NUMBER_LOWER64($1), 1152921504606846975)"
-	d.NativeHash = nativeHash
+	d.DigestSHA256 = "TO_NUMBER(SUBSTR(SHA2($1, 256), 50), 'XXXXXXXXXXXXXXX')"
 	d.Cardinality = "ARRAY_SIZE($1)"
 	d.Finite = "ABS($1) < CAST('inf' AS FLOAT)" // NaN sorts above infinity
 	d.Lower = "LOWER(" + uncollated + ")"
@@ -65,6 +65,8 @@ func init() {
 func isComposite(t warehouses.Type) bool {
 	return t.Kind == warehouses.JSON || t.Kind == warehouses.Other || t.Kind.IsNested()
 }
+
+func isSpatial(t warehouses.Type) bool { return t.Name == "GEOGRAPHY" || t.Name == "GEOMETRY" }
 
 // isDecfloat finds the exact type with no fixed scale, whose sums are rounded and whose text has exponents.
 func isDecfloat(t warehouses.Type) bool { return t.Kind == warehouses.Decimal && t.Precision == 0 }
@@ -116,11 +118,6 @@ func constant(text string, t warehouses.Type) string {
 // longYear keeps years of five digits apart, whatever a four-digit format makes of them.
 const longYear = "IFF(YEAR($1) > 9999, CAST(YEAR($1) AS VARCHAR) || ' ', '') || "
 
-// validJSON turns the undefined that stands for NULL in an array into null, outside
-// strings. It marks each string and each undefined with U+0001, which JSON never holds.
-const validJSON warehouses.Template = `IFF(CONTAINS($1, 'undefined'), REPLACE(REPLACE(REGEXP_REPLACE($1,` +
-	` '("([^"\\\\]|\\\\.)*")|(u)ndefined', '\\1\x01\\3'), '\x01u', 'null'), '\x01', ''), $1)`
-
 func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) string {
 	const timestamp = longYear + "TO_CHAR($1, 'UUUU-MM-DD HH24:MI:SS.FF9')"
 	switch t := e.Type; {
@@ -129,6 +126,8 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 	case t.Kind == warehouses.Decimal && t.Scale > 0:
 		// The cast makes sure of a point, which a rounded or constant value may lack.
 		return standard(warehouses.Expr{SQL: dialect.Cast(e.SQL, warehouses.Type{Kind: t.Kind, Precision: 38, Scale: t.Scale}), Type: t})
+	case isSpatial(t):
+		return warehouses.Template("HEX_ENCODE(ST_ASEWKB($1))").Of(e.SQL) // as PostGIS prints it
 	case t.Kind == warehouses.Text, t.Kind == warehouses.Other:
 		return warehouses.Template(uncollated).Of(dialect.Cast(e.SQL, warehouses.TextType))
 	case t.Kind == warehouses.Binary:
@@ -142,18 +141,7 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 	case t.Kind == warehouses.TimestampTZ:
 		return warehouses.TrimFraction.Of(warehouses.Template(timestamp).Of(warehouses.Template(inUTC).Of(e.SQL)))
 	case t.Kind == warehouses.JSON, t.Kind.IsNested():
-		return validJSON.Of(warehouses.Template("TO_JSON(CAST($1 AS VARIANT))").Of(e.SQL))
+		return jsonText(e)
 	}
 	return standard(e)
-}
-
-// nativeHash relies on HASH, which counts NULLs and ignores collations. The outer call mixes what the inner one combined.
-func nativeHash(values []warehouses.Expr) string {
-	arguments := make([]string, len(values))
-	for i, e := range values {
-		if arguments[i] = dialect.Fetch(e); arguments[i] == "" || isDecfloat(e.Type) {
-			return ""
-		}
-	}
-	return "BITAND(HASH(HASH(" + strings.Join(arguments, ", ") + ")), 9223372036854775807)"
 }

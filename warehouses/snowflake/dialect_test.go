@@ -72,7 +72,7 @@ func TestStructuredTypesArriveAsJSON(t *testing.T) {
 		got = append(got, column.Type.Shape()+" "+values(t, s, "SELECT "+fetched+" FROM t")[0][0])
 	}
 	same(t, got, []string{"integer[] [1,null]", `struct("city" text, "days" date[]) {"city":"Oslo","days":["2024-03-01"]}`,
-		`map(text, decimal) {"k":1.5}`, `json ["a"]`})
+		`map(text, decimal) {"k":1.5}`, `binary[] ["\\x61"]`})
 	city := dialect.Field(warehouses.Expr{SQL: "place", Type: relation.Columns[1].Type}, "city")
 	same(t, values(t, s, "SELECT "+city+" FROM t"), [][]string{{"Oslo"}})
 }

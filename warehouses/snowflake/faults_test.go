@@ -158,3 +158,19 @@ func TestASessionSendsNothingThatWrites(t *testing.T) {
 	}
 	same(t, server.Activity().Statements, nil)
 }
+
+func TestAWaitInTheQueueEnds(t *testing.T) {
+	t.Parallel()
+	server := start(t)
+	begin(t, server)
+	same(t, server.Activity().Logins[0].Parameters["STATEMENT_QUEUED_TIMEOUT_IN_SECONDS"], "1800")
+	server.Behave(standin.Behaviour{Queued: true})
+	_, err := beginWith(t, warehouses.Config{URL: server.URL() + "&statement_queued_timeout_in_seconds=1"}).Query(t.Context(), "SELECT 1")
+	failsWith(t, err, "queued timeout")
+}
+
+func TestAnOverflowIsMarked(t *testing.T) {
+	s := begin(t, start(t, "CREATE TABLE t (n NUMBER(38,0))", "INSERT INTO t VALUES ('"+strings.Repeat("9", 38)+"')"))
+	_, err := s.Query(t.Context(), "SELECT n + n FROM t")
+	same(t, errors.Is(err, warehouses.ErrOverflow), true)
+}

@@ -81,17 +81,6 @@ func (s *session) Query(ctx context.Context, query string) (array.RecordReader, 
 	return s.stream(ctx, query)
 }
 
-func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	if err := onlyReads(query); err != nil {
-		return nil, err
-	}
-	answer, err := s.run(gosnowflake.WithDescribeOnly(ctx), query)
-	if err != nil {
-		return nil, err
-	}
-	return columnsOf(announced(answer)), nil
-}
-
 func (s *session) Now(ctx context.Context) (time.Time, error) {
 	now := warehouses.Expr{SQL: "CURRENT_TIMESTAMP()", Type: warehouses.Type{Kind: warehouses.TimestampTZ, Scale: 9}}
 	row, err := s.one(ctx, "SELECT "+dialect.Print(now)+" AS NOW", "NOW")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"net/url"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -32,6 +32,8 @@ var pinned = map[string]string{
 	"timestamp_input_format":         "AUTO",
 	"date_output_format":             "YYYY-MM-DD",
 	"time_output_format":             "HH24:MI:SS.FF9",
+	"geography_output_format":        "EWKB",
+	"geometry_output_format":         "EWKB",
 	"timestamp_ntz_output_format":    timeFormat,
 	"timestamp_ltz_output_format":    timeFormat + " TZH:TZM",
 	"timestamp_tz_output_format":     timeFormat + " TZH:TZM",
@@ -39,12 +41,13 @@ var pinned = map[string]string{
 
 // defaults are the driver's settings and session parameters that a user may change.
 var defaults = settings{
-	"application":              "Parity",
-	"loginTimeout":             "30",
-	"clientTimeout":            "300",
-	"abort_detached_query":     "true",
-	"client_result_chunk_size": "48",
-	"client_telemetry_enabled": "false",
+	"application":                         "Parity",
+	"loginTimeout":                        "30",
+	"clientTimeout":                       "300",
+	"statement_queued_timeout_in_seconds": "1800",
+	"abort_detached_query":                "true",
+	"client_result_chunk_size":            "48",
+	"client_telemetry_enabled":            "false",
 }
 
 // knownNames may be spelt in any case, with or without underscores. Any other
@@ -170,7 +173,7 @@ func driverConfig(config warehouses.Config) (*gosnowflake.Config, error) {
 	switch {
 	case parsed.ConnectionDiagnosticsEnabled:
 		return nil, errors.New("connectionDiagnosticsEnabled makes the driver exit with status 0 having checked nothing; remove it, and run parity doctor")
-	case parsed.Protocol != "https" && !net.ParseIP(parsed.Host).IsLoopback():
+	case parsed.Protocol != "https" && !network.IsLoopback(parsed.Host):
 		return nil, errors.New("the protocol must be https, except to a loopback address")
 	}
 	return parsed, parsed.Validate()

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/parity/parity/internal/scratch"
+	"github.com/parity/parity/internal/staging"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -58,29 +58,11 @@ func (s *session) Stage(ctx context.Context, rows array.RecordReader) (warehouse
 	return warehouses.Relation{From: table, Columns: columns}, err
 }
 
-var stagedTypes = map[arrow.Type]warehouses.Type{
-	arrow.BOOL:      warehouses.BooleanType,
-	arrow.INT64:     {Kind: warehouses.Integer, Precision: 19},
-	arrow.FLOAT64:   warehouses.Float64Type,
-	arrow.STRING:    warehouses.TextType,
-	arrow.BINARY:    {Kind: warehouses.Binary},
-	arrow.DATE32:    {Kind: warehouses.Date},
-	arrow.TIMESTAMP: {Kind: warehouses.Timestamp, Scale: 6},
-}
-
+// columnDefinitions names the columns in upper case, so that SQL need not quote them.
 func columnDefinitions(schema *arrow.Schema) (string, error) {
-	definitions := make([]string, schema.NumFields())
-	for i, field := range schema.Fields() {
-		t := stagedTypes[field.Type.ID()]
-		if decimal, ok := field.Type.(*arrow.Decimal128Type); ok {
-			t = warehouses.Type{Kind: warehouses.Decimal, Precision: int(decimal.Precision), Scale: int(decimal.Scale)}
-		}
-		if dialect.TypeName(t) == "" {
-			return "", fmt.Errorf("no column of Snowflake can hold %s", field.Type)
-		}
-		definitions[i] = dialect.Name(strings.ToUpper(field.Name)) + " " + dialect.TypeName(t)
-	}
-	return strings.Join(definitions, ", "), nil
+	folding := *dialect
+	folding.Name = func(name string) string { return dialect.Name(strings.ToUpper(name)) }
+	return staging.Definitions(schema, &folding)
 }
 
 func (s *session) upload(ctx context.Context, rows array.RecordReader, stage string) (sent int64, err error) {
@@ -91,7 +73,7 @@ func (s *session) upload(ctx context.Context, rows array.RecordReader, stage str
 	defer func() { err = errors.Join(err, dir.Remove()) }()
 	for part := 0; ; part++ {
 		file := filepath.Join(dir.Path, "part"+strconv.Itoa(part)+".parquet")
-		count, err := writePart(ctx, file, rows)
+		count, err := staging.WritePart(ctx, file, rows, partBytes)
 		if err != nil || count == 0 {
 			return sent, err
 		}
@@ -104,30 +86,6 @@ func (s *session) upload(ctx context.Context, rows array.RecordReader, stage str
 		}
 		sent += count
 	}
-}
-
-func writePart(ctx context.Context, file string, rows array.RecordReader) (count int64, err error) {
-	var bytes uint64
-	part := warehouses.Stream(rows.Schema(), func() (arrow.RecordBatch, error) {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		if count > 0 && bytes >= partBytes {
-			return nil, io.EOF
-		}
-		batch, err := warehouses.NextBatch(rows)
-		if err != nil {
-			return nil, err
-		}
-		count += batch.NumRows()
-		for _, column := range batch.Columns() {
-			bytes += column.Data().SizeInBytes()
-		}
-		return batch, nil
-	}, func() {})
-	defer part.Release()
-	err = warehouses.WriteParquet(file, part)
-	return count, err
 }
 
 func (s *session) load(ctx context.Context, table string, sent int64) error {

@@ -2,7 +2,9 @@ package snowflake
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/snowflakedb/gosnowflake/v2"
@@ -28,9 +30,26 @@ func announced(answer gosnowflake.ArrowStreamLoader) (fields []field) {
 func columnsOf(fields []field) []warehouses.Column {
 	columns := make([]warehouses.Column, len(fields))
 	for i, f := range fields {
-		columns[i] = warehouses.Column{Name: f.Name, Type: f.meaning(), NotNull: !f.Nullable}
+		columns[i] = f.column()
 	}
 	return columns
+}
+
+var errVariantMap = errors.New("in a MAP of VARIANT values, Snowflake prints NULL and JSON's null alike; " +
+	"compute the column as TO_VARIANT of itself to accept that, or ignore it")
+
+func (f field) column() warehouses.Column {
+	column := warehouses.Column{Name: f.Name, Type: f.meaning(), NotNull: !f.Nullable}
+	if f.hasVariantInMap(false) {
+		column.Fault = errVariantMap
+	}
+	return column
+}
+
+func (f field) hasVariantInMap(inMap bool) bool {
+	name := strings.ToUpper(f.Type)
+	return inMap && name == "VARIANT" ||
+		slices.ContainsFunc(f.Fields, func(part field) bool { return part.hasVariantInMap(inMap || name == "MAP") })
 }
 
 var kinds = map[string]warehouses.Kind{
@@ -67,8 +86,8 @@ func (f field) meaning() warehouses.Type {
 	return t
 }
 
-// structured gives the type of an ARRAY, OBJECT or MAP whose parts have types. It
-// is plain JSON if some leaf would not print as [warehouses.Dialect.Print] asks.
+// structured gives the type of an ARRAY, OBJECT or MAP whose parts have types. A
+// MAP is plain JSON if some leaf would not print as [warehouses.Dialect.Print] asks.
 func structured(name string, parts []warehouses.Column) warehouses.Type {
 	t := warehouses.Type{Name: name}
 	switch name {
@@ -79,7 +98,7 @@ func structured(name string, parts []warehouses.Column) warehouses.Type {
 	default:
 		t.Kind, t.Fields = warehouses.Struct, parts
 	}
-	if t.Contains(func(leaf warehouses.Type) bool { return leaf.Kind == warehouses.JSON || leaf.Kind == warehouses.Binary }) {
+	if t.Kind == warehouses.Map && t.Contains(isTextLeaf) {
 		return warehouses.Type{Kind: warehouses.JSON, Name: name}
 	}
 	return t

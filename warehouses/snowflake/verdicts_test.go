@@ -166,3 +166,50 @@ func TestPlantedDifferencesAgainstPostgreSQL(t *testing.T) {
 		t.Errorf("%d rows were fetched", fetched)
 	}
 }
+
+func TestAFloatInAVariantIsReadWholeOrIsAnError(t *testing.T) {
+	document := func(number string) string {
+		return `'{"n": 0.30000000000000004, "deep": [null, {"f": ` + number + `}]}'`
+	}
+	source := func(number string) string { return "SELECT 1 AS id, " + document(number) + "::JSON AS doc" }
+	target := func(number string) *standin.Server {
+		return start(t, "CREATE TABLE t AS SELECT 1 AS id, PARSE_JSON("+document(number)+") AS doc")
+	}
+	short := target("3e-1")
+	against(t, short, source("0.3"), "passed")
+	against(t, short, source("0.30000000000000004"), "failed changed=1")
+	// Snowflake prints this one as 3.000000000000000e-01.
+	run := against(t, target("3.0000000000000004e-1"), source("0.3"), "error says=may_not_print_whole")
+	if message := fmt.Sprint(run.Scenarios[0].Checks[0]); !strings.Contains(message, `"DOC" holds a FLOAT`) {
+		t.Errorf("the error does not name the column: %s", message)
+	}
+}
+
+func TestJSONWithinAStructuredValueKeepsItsTypeAndItsNull(t *testing.T) {
+	row := func(leaf string) string {
+		return "SELECT 1 AS id, [" + leaf + "::JSON] AS items, {'j': " + leaf + "::JSON, 'n': [1]} AS pair"
+	}
+	for stored, other := range map[string]string{`'1'`: `'"1"'`, "NULL": "'null'", "'null'": "NULL"} {
+		server := start(t)
+		check(t, server.ExecDuckDB(t.Context(), "CREATE TABLE t AS "+row(stored)))
+		against(t, server, row(stored), "passed")
+		against(t, server, row(other), "failed changed=1 columns=items:1,pair:1")
+	}
+}
+
+func TestAMapOfVariantsIsRefused(t *testing.T) {
+	server := start(t)
+	check(t, server.ExecDuckDB(t.Context(), "CREATE TABLE t AS SELECT 1 AS id, MAP {'k': NULL::JSON} AS m"))
+	against(t, server, "SELECT 1 AS id, MAP {'k': 'null'::JSON} AS m", "error says=MAP_of_VARIANT")
+}
+
+func TestAGeographyIsComparedAsItsEWKB(t *testing.T) {
+	const point = "0101000020E6100000000000000000F03F0000000000000040"
+	server := start(t, "CREATE TABLE t AS SELECT 1 AS id, TO_BINARY('ff', 'HEX') AS bytes, TO_GEOGRAPHY('"+point+"') AS place")
+	relation, err := tableNamed(t, begin(t, server), "t")
+	check(t, err)
+	same(t, []string{relation.Columns[1].Type.String(), relation.Columns[2].Type.String()}, []string{"binary", "geography"})
+	source := `SELECT 1 AS id, unhex('ff') AS bytes, '` + point + "' AS place"
+	against(t, server, source, "passed")
+	against(t, server, strings.Replace(source, "F03F", "F13F", 1), "failed columns=place:1")
+}

@@ -34,13 +34,35 @@ func (e *execution) showObjects(tokens []duckstand.Token) (*result, error) {
 		" AND name ILIKE " + pattern + " ORDER BY name LIMIT 10000")
 }
 
+// keysIn makes a condition on duckdb_constraints() of TABLE name or SCHEMA name.
+func (e *execution) keysIn(tokens []duckstand.Token) string {
+	if rest, found := duckstand.Cut(tokens, "TABLE"); found {
+		table, _ := e.table(rest)
+		return `upper(format('"{}"."{}"."{}"', database_name, schema_name, table_name)) = upper(` + duckText(table) + ")"
+	}
+	tokens, found := duckstand.Cut(tokens, "SCHEMA")
+	schema, _ := e.path(tokens)
+	if !found || len(schema) != 2 {
+		return e.unknown("this scope of keys")
+	}
+	return "database_name = " + duckText(schema[0]) + " AND sf_name(schema_name, '') = " + duckText(schema[1])
+}
+
 // showPrimaryKeys lists the last column first, since Snowflake promises no order.
 func (e *execution) showPrimaryKeys(tokens []duckstand.Token) (*result, error) {
-	table, _ := e.table(tokens)
-	return e.commandResult(`SELECT now() AS created_on, sf_name(name, '') AS column_name, key_sequence FROM (
-		SELECT unnest(constraint_column_names) AS name, generate_subscripts(constraint_column_names, 1) AS key_sequence
-		FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY'
-		AND upper(format('"{}"."{}"."{}"', database_name, schema_name, table_name)) = upper(` + duckText(table) + `)) ORDER BY key_sequence DESC`)
+	return e.commandResult(`SELECT now() AS created_on, sf_name(table_name, '') AS table_name, sf_name(name, '') AS column_name, key_sequence FROM (
+		SELECT table_name, unnest(constraint_column_names) AS name, generate_subscripts(constraint_column_names, 1) AS key_sequence
+		FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY' AND ` + e.keysIn(tokens) + `) ORDER BY key_sequence DESC`)
+}
+
+// showImportedKeys knows only keys within a schema, as DuckDB does.
+func (e *execution) showImportedKeys(tokens []duckstand.Token) (*result, error) {
+	return e.commandResult(`SELECT database_name AS pk_database_name, sf_name(schema_name, '') AS pk_schema_name,
+		sf_name(referenced_table, '') AS pk_table_name, sf_name(referenced, '') AS pk_column_name, sf_name(table_name, '') AS fk_table_name,
+		sf_name(name, '') AS fk_column_name, constraint_name AS fk_name, key_sequence FROM (
+		SELECT *, unnest(constraint_column_names) AS name, unnest(referenced_column_names) AS referenced,
+			generate_subscripts(constraint_column_names, 1) AS key_sequence
+		FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY' AND ` + e.keysIn(tokens) + `) ORDER BY key_sequence DESC`)
 }
 
 // explain compiles a query, and assigns to it the bytes of each table that it names.

@@ -16,6 +16,8 @@ var alike = strings.Fields(`ABS AVG CEIL COALESCE CONTAINS COUNT FLOOR LEFT LENG
 
 const asText warehouses.Template = "memory.main.sf_to_varchar($1)"
 
+const asVariant warehouses.Template = "CAST(sf_parse_json($1, '') AS JSON)"
+
 // templates are by name and number of arguments.
 var templates = map[string]warehouses.Template{
 	"ARRAY_SIZE/1":         "json_array_length(to_json($1))",
@@ -30,7 +32,16 @@ var templates = map[string]warehouses.Template{
 	"IFF/3":                "if($1, $2, $3)",
 	"LEAST/2":              "list_sort([$1, $2], 'ASC', 'NULLS FIRST')[1]",
 	"MD5_NUMBER_LOWER64/1": "CAST('0x' || substr(md5($1), 17) AS UBIGINT)",
-	"PARSE_JSON/1":         "json($1)",
+	"PARSE_JSON/1":         asVariant,
+	"TRY_PARSE_JSON/1":     asVariant,
+	"EQUAL_NULL/2":         "(sf_exact_json(CAST($1 AS VARCHAR), '') IS NOT DISTINCT FROM sf_exact_json(CAST($2 AS VARCHAR), ''))",
+	"REGEXP_COUNT/2":       "len(regexp_extract_all($1, $2))",
+	"SHA2/2":               "if(($2) = 256, sha256($1), error('the stand-in has only SHA-256'))",
+	"ST_ASEWKB/1":          "($1).ewkb",
+	"SYSTEM$TYPEOF/1":      "if(typeof($1) = '" + geographyType + "', 'GEOGRAPHY', typeof($1)) || '[LOB]'",
+	"TO_GEOGRAPHY/1":       "{'ewkb': unhex($1)}",
+	"TO_NUMBER/2":          "if(($2) = repeat('X', length($1)), CAST('0x' || $1 AS UBIGINT), error('the stand-in reads only X formats'))",
+	"TO_VARIANT/1":         "memory.main.sf_to_variant($1)",
 	"REGEXP_REPLACE/3":     "regexp_replace($1, $2, $3, 'g')",
 	"SEQ8/0":               "generated",
 	"TO_BINARY/2":          "if(($2) = 'HEX', unhex($1), error('the stand-in reads only HEX'))",
@@ -54,6 +65,10 @@ func (e *execution) call(name string, inside []duckstand.Token) string {
 		}
 	case name == "COLLATE" && len(parts) == 2 && len(parts[1]) == 1 && parts[1][0].Kind == duckstand.Text:
 		return "((" + e.translate(parts[0]) + ") " + collation(unquoteText(parts[1][0].Text)) + ")"
+	case name == "TRANSFORM" && len(parts) == 2 && len(parts[1]) > 2 && parts[1][1].Is("->"):
+		return "list_transform(" + e.translate(parts[0]) + ", lambda " + e.translate(parts[1][:1]) + ": " + e.translate(parts[1][2:]) + ")"
+	case name == "SYSTEM$LAST_CHANGE_COMMIT_TIME" && len(inside) == 1 && inside[0].Kind == duckstand.Text:
+		return e.lastChange(unquoteText(inside[0].Text))
 	case name == "TABLE" && len(inside) == 2 && inside[0].Is("GENERATOR"):
 		count, _ := duckstand.Cut(inside[1].Inside, "ROWCOUNT =>")
 		return "(SELECT range AS generated FROM range(" + e.translate(count) + "))"
@@ -75,19 +90,28 @@ func (e *execution) special(name string, arguments []string) string {
 		return "json_array(" + list + ")"
 	case "OBJECT_CONSTRUCT":
 		return "json_merge_patch('{}', json_object(" + list + "))" // drops the NULL members
+	case "OBJECT_CONSTRUCT_KEEP_NULL":
+		return "json_object(" + list + ")"
 	case "CONCAT":
 		return "((" + strings.Join(arguments, ") || (") + "))"
 	case "CONCAT_WS":
 		return "CASE WHEN (" + strings.Join(arguments, ") IS NOT NULL AND (") + ") IS NOT NULL THEN concat_ws(" + list + ") END"
-	case "HASH":
-		return "(CAST(hash(to_json([CAST(" + strings.Join(arguments, " AS VARCHAR), CAST(") + " AS VARCHAR)])) AS HUGEINT) - 9223372036854775808)"
 	case "CURRENT_TIMESTAMP":
 		e.volatile = true
 		return "now()"
+	case "CURRENT_ACCOUNT":
+		e.volatile = true
+		return duckText(e.locator)
+	case "CURRENT_REGION":
+		return "'AWS_EU_NORTH_1'"
+	case "CURRENT_VERSION":
+		return duckText(Version)
+	case "CURRENT_USER":
+		return duckText(User)
 	case "CURRENT_DATABASE":
 		return "nullif(" + duckText(e.user.database) + ", '')"
 	case "CURRENT_SCHEMA":
-		return "nullif(" + duckText(e.user.schema) + ", '')"
+		return "(SELECT sf_name(schema_name, '') AS name FROM duckdb_schemas() WHERE name = " + duckText(e.user.schema) + ")"
 	case "SYSTEM$WAIT":
 		seconds, _ := strconv.Atoi(list)
 		e.volatile, e.wait = true, time.Duration(seconds)*time.Second

@@ -2,6 +2,7 @@ package snowflake
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/parity/parity/internal/testkit/standins/duckstand"
@@ -54,4 +55,22 @@ func (e *execution) asOf(name, clause []duckstand.Token) string {
 		return versions[then].copied
 	}
 	return table
+}
+
+// lastChange is a number that rises with each change of a table, and with each [Server.ExecDuckDB].
+func (e *execution) lastChange(name string) string {
+	tokens, err := lexer.Parse(name)
+	if err != nil {
+		return e.fail(err)
+	}
+	table, _ := e.table(tokens)
+	var changed time.Time
+	e.locked(func() {
+		changed = e.lastUntracked
+		if versions := e.history[table]; len(versions) > 0 && versions[len(versions)-1].until.After(changed) {
+			changed = versions[len(versions)-1].until
+		}
+	})
+	e.volatile = true
+	return strconv.FormatInt(changed.UnixNano(), 10)
 }

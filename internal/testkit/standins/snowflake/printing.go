@@ -20,6 +20,8 @@ import (
 // for each type, so that DuckDB converts none to a narrower one.
 const macros = `CREATE MACRO sf_to_varchar(x) AS sf_text(x::VARCHAR, typeof(x));
 CREATE MACRO sf_to_json(x) AS sf_json(x::VARCHAR, typeof(x));
+CREATE MACRO sf_to_variant(x) AS CASE typeof(x) WHEN 'JSON' THEN x::VARCHAR::JSON
+	WHEN '` + geographyType + `' THEN error('invalid type GEOGRAPHY for TO_VARIANT') ELSE to_json(x) END;
 CREATE MACRO sf_to_15_digits(x) AS sf_shorten(x::VARCHAR, typeof(x));
 CREATE MACRO sf_wall_clock
 	(z, x TIMESTAMPTZ) AS timezone(z, x), (z, x TIMESTAMPTZ_NS) AS timezone(z, x),
@@ -30,11 +32,14 @@ CREATE MACRO sf_wall_clock
 func (s *Server) defineFunctions(ctx context.Context) error {
 	var err error
 	for name, function := range map[string]func(string, string) (string, error){
-		"sf_text":    s.defaultText,
-		"sf_format":  s.formatTime,
-		"sf_json":    toJSON,
-		"sf_shorten": func(text, duckType string) (string, error) { return shorten(text, duckType, 15), nil },
-		"sf_name":    func(name, _ string) (string, error) { return snowflakeName(name), nil },
+		"sf_text":       s.defaultText,
+		"sf_format":     s.formatTime,
+		"sf_json":       toJSON,
+		"sf_column":     s.listedType,
+		"sf_parse_json": func(text, _ string) (string, error) { return withoutUndefined(text), nil },
+		"sf_exact_json": func(text, _ string) (string, error) { return writeJSON(gjson.Parse(text), "null", 17), nil },
+		"sf_shorten":    func(text, duckType string) (string, error) { return shorten(text, duckType, 15), nil },
+		"sf_name":       func(name, _ string) (string, error) { return snowflakeName(name), nil },
 	} {
 		err = errors.Join(err, duckstand.Define(ctx, s.db, name, function))
 	}
@@ -109,25 +114,39 @@ func toJSON(text, duckType string) (string, error) {
 	if duckType != "JSON" && duckType != `"NULL"` {
 		return "", fmt.Errorf("invalid argument types for function 'TO_JSON': (%s)", duckType)
 	}
-	return writeJSON(gjson.Parse(text), "null"), nil
+	return writeJSON(gjson.Parse(text), "null", 16), nil
 }
 
-func writeJSON(node gjson.Result, null string) string {
+var stringOrUndefined = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|undefined`)
+
+func withoutUndefined(text string) string {
+	return stringOrUndefined.ReplaceAllStringFunc(text, func(match string) string {
+		if match == "undefined" {
+			return "null"
+		}
+		return match
+	})
+}
+
+// writeJSON takes a number with an exponent for a FLOAT, as PARSE_JSON does, and gives it so many digits.
+func writeJSON(node gjson.Result, null string, digits int) string {
 	var items []string
 	switch {
 	case node.IsArray():
 		for _, item := range node.Array() {
-			items = append(items, writeJSON(item, "undefined"))
+			items = append(items, writeJSON(item, "undefined", digits))
 		}
 		return "[" + strings.Join(items, ",") + "]"
 	case node.IsObject():
 		for name, member := range node.ForEach {
-			items = append(items, name.Raw+":"+writeJSON(member, "null"))
+			items = append(items, name.Raw+":"+writeJSON(member, "null", digits))
 		}
 		slices.Sort(items)
 		return "{" + strings.Join(items, ",") + "}"
 	case node.Type == gjson.Null:
 		return null
+	case node.Type == gjson.Number && strings.ContainsAny(node.Raw, "eE"):
+		return strconv.FormatFloat(node.Num, 'e', digits-1, 64)
 	}
 	return node.Raw
 }

@@ -63,13 +63,20 @@ func (s *Server) begin(id string, user *session, statement Statement, describeOn
 	s.queries[id], user.queries = q, append(user.queries, q)
 	s.activity.Statements = append(s.activity.Statements, statement)
 	s.activity.Running++
-	before := s.behaviour.Before
+	before, queued := s.behaviour.Before, s.behaviour.Queued
 	s.work.Go(func() {
 		defer close(q.done)
 		defer s.locked(func() { s.activity.Running-- })
 		if seconds, _ := strconv.Atoi(user.parameters["STATEMENT_TIMEOUT_IN_SECONDS"]); seconds > 0 {
 			late := refuse(630, "Statement reached its statement or warehouse timeout of %d second(s) and was canceled.", seconds)
 			defer time.AfterFunc(time.Duration(seconds)*time.Second, func() { cancel(late) }).Stop()
+		}
+		if queued {
+			if seconds, _ := strconv.Atoi(user.parameters["STATEMENT_QUEUED_TIMEOUT_IN_SECONDS"]); seconds > 0 {
+				late := refuse(630, "Statement reached its queued timeout of %d second(s) and was canceled.", seconds)
+				defer time.AfterFunc(time.Duration(seconds)*time.Second, func() { cancel(late) }).Stop()
+			}
+			<-ctx.Done()
 		}
 		if before != nil {
 			before(statement.SQL)

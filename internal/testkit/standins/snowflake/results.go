@@ -121,6 +121,9 @@ func (e *execution) collect(query string, asJSON bool, rename func(string) strin
 	for i, entry := range described {
 		parsed, _ := warehouses.ParseType(*entry[1], duckTypes) // the rest is text
 		announced, cell := behaviour.announce(parsed)
+		if isGeography(*entry[1]) {
+			announced, cell = e.user.announceGeography()
+		}
 		announced.Name, announced.Nullable = rename(*entry[0]), *entry[2] != "NO"
 		r.columns, aliases = append(r.columns, announced), append(aliases, "c"+strconv.Itoa(i))
 		cells = append(cells, "CAST("+cell.Of(aliases[i])+" AS VARCHAR)")

@@ -9,6 +9,7 @@ package snowflake
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"net/http"
@@ -18,10 +19,14 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/parity/parity/internal/testkit/standins/duckstand"
 	"github.com/parity/parity/warehouses"
 )
+
+// Version is the release that the server claims to be.
+const Version = "9.0.0"
 
 // Behaviour is how the server differs from a plain account.
 type Behaviour struct {
@@ -38,6 +43,8 @@ type Behaviour struct {
 	NoRetention bool
 	// Misprint loses digits of Float, Decimal or Timestamp values in conversions.
 	Misprint warehouses.Kind
+	// Queued keeps every statement waiting for the warehouse.
+	Queued bool
 	// Before is called with each statement of a client, before it runs.
 	Before func(statement string)
 }
@@ -80,11 +87,12 @@ type Statement struct{ SQL, Tag string }
 
 // Server is a running stand-in.
 type Server struct {
-	http   *httptest.Server
-	db     *sql.DB
-	stages string // a folder with a folder for each table's stage
-	ctx    context.Context
-	work   sync.WaitGroup
+	http    *httptest.Server
+	db      *sql.DB
+	locator string // of the account
+	stages  string // a folder with a folder for each table's stage
+	ctx     context.Context
+	work    sync.WaitGroup
 
 	mutex     sync.Mutex
 	serial    int
@@ -96,6 +104,8 @@ type Server struct {
 	queries   map[string]*query   // by the id of the request
 	cache     *sync.Map           // of results
 	history   map[string][]version
+	// lastUntracked is the time of the latest change that history does not hold.
+	lastUntracked time.Time
 }
 
 // Start starts a server that ends with the test. It also sets the process's
@@ -108,7 +118,7 @@ func Start(t testing.TB) *Server {
 		}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{db: duckstand.Open(t), stages: t.TempDir(), ctx: ctx, faults: map[Fault]int{}, sessions: map[string]*session{},
+	s := &Server{db: duckstand.Open(t), locator: rand.Text(), stages: t.TempDir(), ctx: ctx, faults: map[Fault]int{}, sessions: map[string]*session{},
 		queries: map[string]*query{}, cache: new(sync.Map), history: map[string][]version{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /session/v1/login-request", s.login)
@@ -155,6 +165,7 @@ func (s *Server) ExecDuckDB(ctx context.Context, statements string) error {
 		return err
 	}
 	defer s.clearCache()
+	defer s.locked(func() { s.lastUntracked = time.Now() })
 	_, err = conn.ExecContext(ctx, statements)
 	return errors.Join(err, conn.Close())
 }

@@ -1,6 +1,7 @@
 package snowflake
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/x509"
@@ -102,7 +103,7 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 	place := r.URL.Query()
 	opened := &session{token: s.unique("session-"), parameters: parameters}
 	if strings.EqualFold(place.Get("databaseName"), "DB") { // an unknown database is silently left unset
-		opened.database, opened.schema = "DB", strings.ToUpper(place.Get("schemaName"))
+		opened.database, opened.schema = "DB", cmp.Or(strings.ToUpper(place.Get("schemaName")), "PUBLIC")
 	}
 	s.locked(func() {
 		s.sessions[opened.token] = opened

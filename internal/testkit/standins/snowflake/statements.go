@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duckdb/duckdb-go/v2"
+
 	"github.com/parity/parity/internal/testkit/standins/duckstand"
 )
 
@@ -29,6 +31,7 @@ type execution struct {
 
 var (
 	missingTable  = regexp.MustCompile(`(?:Table|Catalog|Schema) (?:with name )?(.*?) does not exist`)
+	notANumber    = regexp.MustCompile(`Could not convert string "(.*)" to DECIMAL`)
 	missingColumn = regexp.MustCompile(`(?:Referenced column|does not have a column named) "([^"]*)"`)
 )
 
@@ -75,6 +78,12 @@ func inSnowflakeWords(err error) error {
 	if column := missingColumn.FindStringSubmatch(err.Error()); column != nil {
 		return refuse(904, "SQL compilation error: invalid identifier '%s'", snowflakeName(column[1]))
 	}
+	if failure, ok := errors.AsType[*duckdb.Error](err); ok && failure.Type == duckdb.ErrorTypeOutOfRange {
+		return refuse(100046, "Number out of representable range")
+	}
+	if text := notANumber.FindStringSubmatch(err.Error()); text != nil {
+		return refuse(100038, "Numeric value '%s' is not recognized", text[1])
+	}
 	return err
 }
 
@@ -84,11 +93,12 @@ func (e *execution) dispatch(tokens []duckstand.Token) (*result, error) {
 	}
 	e.volatile = true
 	for words, run := range map[string]func([]duckstand.Token) (*result, error){
-		"SHOW OBJECTS":               e.showObjects,
-		"SHOW PRIMARY KEYS IN TABLE": e.showPrimaryKeys,
-		"EXPLAIN USING JSON":         e.explain,
-		"PUT":                        e.put,
-		"COPY INTO":                  e.copyInto,
+		"SHOW OBJECTS":          e.showObjects,
+		"SHOW PRIMARY KEYS IN":  e.showPrimaryKeys,
+		"SHOW IMPORTED KEYS IN": e.showImportedKeys,
+		"EXPLAIN USING JSON":    e.explain,
+		"PUT":                   e.put,
+		"COPY INTO":             e.copyInto,
 	} {
 		if rest, found := duckstand.Cut(tokens, words); found && len(rest) > 0 {
 			return run(rest)
@@ -101,7 +111,7 @@ func (e *execution) dispatch(tokens []duckstand.Token) (*result, error) {
 }
 
 func (e *execution) query(tokens []duckstand.Token) (*result, error) {
-	query := e.translate(tokens)
+	query := informationSchema.Replace(e.translate(tokens))
 	if e.wait > 0 && !e.describeOnly {
 		select {
 		case <-time.After(e.wait):
@@ -171,7 +181,7 @@ func (e *execution) change(tokens []duckstand.Token) error {
 func (e *execution) columnDefinitions(tokens []duckstand.Token) string {
 	var columns []string
 	for _, column := range duckstand.Split(tokens, ",") {
-		if len(column) < 2 || column[0].Is("PRIMARY") {
+		if len(column) < 2 || column[0].Is("PRIMARY") || column[0].Is("FOREIGN") {
 			columns = append(columns, e.translate(column))
 			continue
 		}

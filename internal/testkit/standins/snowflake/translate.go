@@ -55,7 +55,7 @@ func (e *execution) translate(tokens []duckstand.Token) string {
 
 // isFunction tells a call from a keyword, and from a name with a list of columns.
 func isFunction(word duckstand.Token, before []duckstand.Token) bool {
-	if len(before) > 0 && slices.ContainsFunc([]string{"INTO", "AS", "("}, before[len(before)-1].Is) {
+	if len(before) > 0 && slices.ContainsFunc([]string{"INTO", "AS", "REFERENCES", "("}, before[len(before)-1].Is) {
 		return false
 	}
 	return !slices.ContainsFunc(keywords, word.Is)
@@ -88,7 +88,7 @@ var plainTypes = map[string]string{
 	"BOOLEAN": "BOOLEAN", "DATE": "DATE", "BINARY": "BLOB", "VARBINARY": "BLOB",
 	"FLOAT": "DOUBLE", "DOUBLE": "DOUBLE", "REAL": "DOUBLE",
 	"VARCHAR": "VARCHAR", "STRING": "VARCHAR", "TEXT": "VARCHAR", "CHAR": "VARCHAR",
-	"VARIANT": "JSON", "OBJECT": "JSON", "ARRAY": "JSON",
+	"GEOGRAPHY": geographyType, "VARIANT": "JSON", "OBJECT": "JSON", "ARRAY": "JSON",
 	"SMALLINT": "DECIMAL(38,0)", "INT": "DECIMAL(38,0)", "INTEGER": "DECIMAL(38,0)", "BIGINT": "DECIMAL(38,0)",
 }
 
@@ -128,7 +128,7 @@ func (e *execution) cast(value, typeName string) string {
 	case typeName == "VARCHAR":
 		return asText.Of(value)
 	case typeName == "JSON":
-		return "to_json(" + value + ")"
+		return "memory.main.sf_to_variant(" + value + ")"
 	case strings.HasPrefix(typeName, "DECIMAL") && e.behaves().Misprint == warehouses.Float:
 		value = "memory.main.sf_to_15_digits(" + value + ")"
 	}
