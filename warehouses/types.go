@@ -1,6 +1,7 @@
 package warehouses
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -94,6 +95,10 @@ type Written struct {
 	// Doubt, if set, says why the cells cannot be read as anything but text
 	// until the feature settles their spelling.
 	Doubt error
+	// Merges, if set, reports whether cells that differ are one number, as 1.1 and
+	// 1.10 are. As a key, such a column is text. A call scans the column in the
+	// relation's session. Where it is nil, no cells merge.
+	Merges func(ctx context.Context) (bool, error)
 }
 
 // Spelling settles the ways of writing a value that could be read two ways.

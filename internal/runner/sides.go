@@ -156,7 +156,7 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 			c.spelt[side] = given.Relation.From
 		}
 		if workspace, embedded := given.Link.Session.(warehouses.Workspace); embedded && err == nil {
-			given.Relation, err = fixtures.Settle(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
+			given.Relation, err = fixtures.InferKinds(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
 		}
 		// A reader of files may quote a cell, and words its advice for the source.
 		if err != nil && (in.Kind == steps.File || in.Kind == steps.Rows || readsFiles) && !errors.Is(err, warehouses.ErrTransient) {

@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/hex"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,8 @@ type Reading struct {
 	warehouses.Spelling
 	// Declared says that the feature named the kind: 007 is then 7, and 7.4 is no integer.
 	Declared bool
+	// printed says that an engine printed the text for a value of its own type.
+	printed bool
 }
 
 // Read reads text as a type, losing nothing. What cannot be read so is Unreadable.
@@ -27,6 +30,7 @@ func (r Reading) Read(text string, t warehouses.Type) Value {
 		v, ok = readBoolean(trimmed)
 	case kind.IsNumber():
 		v, ok = r.readNumber(trimmed, t)
+		ok = ok && (r.Declared || r.printed || !looksLikeCode(trimmed))
 	case kind.IsInstant():
 		v, ok = readInstant(trimmed, r.Spelling)
 	case kind == warehouses.Time:
@@ -44,7 +48,7 @@ func (r Reading) Read(text string, t warehouses.Type) Value {
 
 // Decode reads the text that an engine sent for a value of its own type.
 func Decode(text string, t warehouses.Type) Value {
-	v := Reading{}.Read(text, t)
+	v := Reading{printed: true}.Read(text, t)
 	switch {
 	case t.Padded:
 		v.text = strings.TrimRight(v.text, " ")
@@ -111,6 +115,20 @@ func readBytes(text string) Value {
 		}
 	}
 	return Value{Class: Bytes, text: text}
+}
+
+// programsExponent matches the numbers with an exponent that programs write. They
+// have one digit before the point, and a point or a signed exponent, except that
+// Rust leaves both out from 1e16 on.
+var programsExponent = regexp.MustCompile(`^-?\d(([.,]\d*[eE][-+]?|[eE][-+])\d+|e(1[6-9]|[2-9]\d|[1-9]\d\d+))$`)
+
+// looksLikeCode reports whether a number is written as no program writes one,
+// like the telephone number +15550100 and the product code 12E3.
+func looksLikeCode(number string) bool {
+	if strings.ContainsAny(number, "eE") {
+		return !programsExponent.MatchString(strings.Replace(number, "\u2212", "-", 1))
+	}
+	return strings.HasPrefix(number, "+") && !strings.ContainsAny(number, "iI") // Go writes +Inf
 }
 
 // maxDigits bounds a number's digits and exponent, above what any engine stores.

@@ -56,6 +56,9 @@ func Start(ctx context.Context, memoryLimit string) (*Engine, error) {
 		SET allowed_configs = ['file_search_path', 'search_path', 'schema', 'memory_limit', 'max_memory']; SET lock_configuration = true`,
 		dialect.Text(filepath.Join(dir.Path, "spill")), keptSchema))
 	if err == nil {
+		_, err = engine.db.ExecContext(ctx, createParquetReaders())
+	}
+	if err == nil {
 		err = engine.memory.start(ctx, engine.db, memoryLimit)
 	}
 	if err == nil {

@@ -7,17 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/parity/parity/warehouses"
 )
@@ -47,35 +41,12 @@ func (e *Engine) workspace(ctx context.Context, purpose warehouses.Purpose, cata
 		return nil, err
 	}
 	w := &workspace{engine: e, conn: conn, catalog: catalog}
-	if err := w.exec(ctx, "USE "+dialect.Name(catalog)+"; SET SESSION file_search_path = "+dialect.Text(purpose.Dir)); err != nil {
+	setUp := fmt.Sprintf("SET SESSION search_path = %s; SET SESSION file_search_path = %s",
+		dialect.Text(dialect.Name(catalog)+".main,"+readersSchema), dialect.Text(purpose.Dir))
+	if err := w.exec(ctx, setUp); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
-}
-
-// quotedStatement is the excerpt of our own SQL that ends DuckDB's messages.
-var quotedStatement = regexp.MustCompile(`(?s)\s*\nLINE \d+:.*`)
-
-// csvFault finds the line, the cause and the file in the CSV reader's message.
-// The rest quotes the row, which may hold masked values, and advises options
-// that drop rows.
-var csvFault = regexp.MustCompile(`(?s)CSV Error on Line: (\d+)\n.*\n((?:Expected Number|Value with unterminated|Invalid unicode|Maximum line size)[^\n]*).*\n  file = ([^\n]*)`)
-
-func explain(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if fault := csvFault.FindStringSubmatch(err.Error()); fault != nil {
-		return fmt.Errorf("%s, line %s: %s", fault[3], fault[1], fault[2])
-	}
-	message := quotedStatement.ReplaceAllString(err.Error(), "")
-	if failure, ok := errors.AsType[*duckdb.Error](err); ok && failure.Type == duckdb.ErrorTypeOutOfRange {
-		return fmt.Errorf("%w: %s", warehouses.ErrOverflow, message)
-	}
-	return errors.New(message)
 }
 
 func (w *workspace) Dialect() *warehouses.Dialect { return dialect }
@@ -105,34 +76,12 @@ func (w *workspace) TempDir() (string, error) {
 // and its rows hold the whole result in memory.
 func (w *workspace) Query(ctx context.Context, query string) (array.RecordReader, error) {
 	path := w.nextPath(".parquet")
-	options := "(FORMAT parquet, COMPRESSION uncompressed, PRESERVE_ORDER true, WRITE_BLOOM_FILTER false)"
+	// With no dictionary, the file's size tells how many rows fit a batch.
+	options := "(FORMAT parquet, COMPRESSION uncompressed, PRESERVE_ORDER true, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 0)"
 	if err := w.exec(ctx, "COPY ("+query+"\n) TO "+dialect.Text(path)+" "+options); err != nil {
 		return nil, err
 	}
-	spool, err := file.OpenParquetFile(path, false, file.WithReadProps(parquet.NewReaderProperties(warehouses.Allocator)))
-	if err != nil {
-		return nil, err
-	}
-	discard := func() { _, _ = spool.Close(), os.Remove(path) }
-	batchRows := max(1, min(spool.NumRows(), 8<<10))
-	reader, err := pqarrow.NewFileReader(spool, pqarrow.ArrowReadProperties{BatchSize: batchRows}, warehouses.Allocator)
-	var rows pqarrow.RecordReader
-	if err == nil {
-		rows, err = reader.GetRecordReader(ctx, nil, nil)
-	}
-	if err != nil {
-		discard()
-		return nil, err
-	}
-	return warehouses.Stream(rows.Schema(), func() (arrow.RecordBatch, error) {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		return warehouses.NextBatch(rows)
-	}, func() {
-		rows.Release()
-		discard()
-	}), nil
+	return warehouses.ReadParquet(ctx, path, func() { _ = os.Remove(path) })
 }
 
 func (w *workspace) Keep(ctx context.Context, query string) (string, error) {
@@ -147,7 +96,7 @@ func (w *workspace) View(ctx context.Context, name, query string) error {
 
 func (w *workspace) Load(_ context.Context, rows array.RecordReader) (string, error) {
 	path := w.nextPath(".parquet")
-	return "read_parquet(" + dialect.Text(path) + ", hive_partitioning = false)", warehouses.WriteParquet(path, rows)
+	return "system.main.read_parquet(" + dialect.Text(path) + ", hive_partitioning = false)", warehouses.WriteParquet(path, rows)
 }
 
 func (w *workspace) Export(ctx context.Context, query, path string) error {

@@ -41,7 +41,7 @@ func ParquetOf(t testing.TB, w warehouses.Workspace, query string) string {
 // Show writes a relation as it is compared: a line of names and types, then the rows in order.
 func Show(t testing.TB, w warehouses.Workspace, relation warehouses.Relation) string {
 	t.Helper()
-	relation, err := fixtures.Settle(context.Background(), w, relation, nil, warehouses.Spelling{})
+	relation, err := fixtures.InferKinds(context.Background(), w, relation, nil, warehouses.Spelling{})
 	must(t, err)
 	var heading, cells []string
 	for _, column := range relation.Columns {
