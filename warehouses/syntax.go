@@ -20,6 +20,8 @@ type Syntax struct {
 	TripleQuotes   bool // '''...''' and """..."""
 	DollarQuotes   bool // $$...$$
 	DollarTags     bool // $tag$...$tag$
+	Brackets       bool // [...] is a name
+	SpacedDashes   bool // -- starts a comment only before white space
 	NestedComments bool
 	LineComments   []string // beside --, such as # or //
 	// Forbidden lists texts that the engine would rewrite anywhere, even within quotes.
@@ -29,6 +31,7 @@ type Syntax struct {
 var (
 	sqlWord   = regexp.MustCompile(`^[\w\x{80}-\x{10FFFF}][\w$\x{80}-\x{10FFFF}]*`)
 	dollarTag = regexp.MustCompile(`^\$([A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
+	bracketed = regexp.MustCompile(`^\[(?:[^\]]|\]\])*\]`)
 	// writing finds a statement that changes data where a query or a subquery could start.
 	writing = regexp.MustCompile(`(?:^|[()] )(INSERT (?:INTO|OVERWRITE|ALL|FIRST|OR)|DELETE FROM|MERGE INTO|UPDATE (?:\S+ ){1,7}SET) ` +
 		`|^(CREATE|DROP|ALTER|TRUNCATE|GRANT|REVOKE|COPY|CALL|SET|ATTACH|INSTALL|LOAD|EXPORT|DELETE|INSERT|MERGE) [^-+*/=<>!(),.]`)
@@ -83,7 +86,7 @@ func (s Syntax) token(sql string) (size int, token string, err error) {
 	word, tag := sqlWord.FindString(sql), dollarTag.FindString(sql)
 	quoteAfter := len(word) < len(sql) && (sql[len(word)] == '\'' || s.QuotedText && sql[len(word)] == '"')
 	switch word = strings.ToUpper(word); {
-	case startsWith("--") || slices.ContainsFunc(s.LineComments, startsWith):
+	case s.startsLineComment(sql):
 		if size = strings.IndexAny(sql, "\r\n"); size < 0 {
 			return len(sql), "", nil
 		}
@@ -108,6 +111,12 @@ func (s Syntax) token(sql string) (size int, token string, err error) {
 		return s.quoted(sql, 0, false)
 	case s.Backticks && startsWith("`"):
 		return s.quoted(sql, 0, s.EscapedNames)
+	case s.Brackets && startsWith("["):
+		size = len(bracketed.FindString(sql))
+		if size == 0 || strings.HasPrefix(sql[size:], "]") {
+			return 0, "", errors.New("the SQL leaves the quote [ open")
+		}
+		return size, "'", nil
 	case s.DollarQuotes && tag == "$$" || s.DollarTags && tag != "":
 		body := strings.Index(sql[len(tag):], tag)
 		if body < 0 {
@@ -116,6 +125,13 @@ func (s Syntax) token(sql string) (size int, token string, err error) {
 		return body + 2*len(tag), "'", nil
 	}
 	return 1, strings.TrimSpace(sql[:1]), nil
+}
+
+func (s Syntax) startsLineComment(sql string) bool {
+	if after, dashes := strings.CutPrefix(sql, "--"); dashes {
+		return !s.SpacedDashes || after == "" || after[0] <= ' ' || after[0] == '\x7f'
+	}
+	return slices.ContainsFunc(s.LineComments, func(start string) bool { return strings.HasPrefix(sql, start) })
 }
 
 func (s Syntax) quoted(sql string, start int, escapes bool) (size int, token string, err error) {

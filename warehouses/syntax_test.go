@@ -10,6 +10,7 @@ import (
 var (
 	plainSyntax   = warehouses.Syntax{}
 	dollarSyntax  = warehouses.Syntax{EscapePrefix: true, DollarQuotes: true, DollarTags: true, NestedComments: true}
+	bracketSyntax = warehouses.Syntax{Brackets: true, SpacedDashes: true}
 	escapedSyntax = warehouses.Syntax{Backslashes: true, QuotedText: true, Backticks: true, RawPrefix: true, TripleQuotes: true,
 		LineComments: []string{"#"}, Forbidden: []string{"${"}}
 )
@@ -26,7 +27,10 @@ var enclosures = []struct {
 	{plainSyntax, "load > 1 and note = 'delete from t'", "(load > 1 and note = 'delete from t')"},
 	{dollarSyntax, `a = $x$ ) $$ $x$ or b = E'\')'`, `(a = $x$ ) $$ $x$ or b = E'\')')`},
 	{escapedSyntax, "`a)` = '''it's''' or b = r'\\d' # )", "(`a)` = '''it's''' or b = r'\\d')"},
+	{bracketSyntax, "[it's (a]]] > 1--1 -- )", "([it's (a]]] > 1--1)"},
 
+	{bracketSyntax, "a = 1--1) or (1\n= 1", "closes a parenthesis"},
+	{bracketSyntax, "[a]] = 1", "leaves the quote [ open"},
 	{plainSyntax, " /* */ ;", "is empty"},
 	{plainSyntax, "a = 1) or (1 = 1", "closes a parenthesis"},
 	{plainSyntax, "(a = 1", "leaves a parenthesis open"},
@@ -61,7 +65,7 @@ func FuzzEnclose(f *testing.F) {
 		f.Add(c.sql)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		for _, syntax := range []warehouses.Syntax{plainSyntax, dollarSyntax, escapedSyntax} {
+		for _, syntax := range []warehouses.Syntax{plainSyntax, dollarSyntax, bracketSyntax, escapedSyntax} {
 			enclosed, err := syntax.Enclose(sql)
 			if err != nil {
 				continue
