@@ -2,8 +2,11 @@ package warehouses
 
 import (
 	"context"
+	"embed"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +34,8 @@ type Config struct {
 
 // Engine opens warehouses of one kind.
 type Engine struct {
-	// Schemes are the URL schemes that it serves. The first names its folder.
+	// Schemes are the URL schemes that it serves. The first names its folder,
+	// whose file schemes.txt lists them too.
 	Schemes []string
 	// Open checks the settings; connecting may wait for the first session.
 	// Its errors never quote the URL, which may hold a secret.
@@ -85,10 +89,37 @@ func engineOf(url string) (Engine, error) {
 	if engine, ok := registry.engines[scheme]; ok {
 		return engine, nil
 	}
-	known := strings.Join(slices.Sorted(maps.Keys(registry.engines)), ", ")
-	if !found || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+") != "" {
-		return Engine{}, fmt.Errorf("the URL does not start with a scheme (one of %s)", known)
+	folders := shippedFolders()
+	all := slices.Sorted(maps.Keys(folders))
+	for linked := range registry.engines {
+		if folders[linked] == "" {
+			all = append(all, linked)
+		}
 	}
-	return Engine{}, fmt.Errorf("no engine is linked for the scheme %q (linked: %s); a Go suite adds one with: import _ %q",
-		scheme, known, importRoot+strings.TrimSuffix(scheme, "ql"))
+	known := strings.Join(all, ", ")
+	switch {
+	case !found || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+") != "":
+		return Engine{}, fmt.Errorf("the URL does not start with a scheme (one of %s)", known)
+	case folders[scheme] != "":
+		return Engine{}, fmt.Errorf("no engine is linked for the scheme %q; a Go suite adds it with: import _ %q", scheme, importRoot+folders[scheme])
+	}
+	return Engine{}, fmt.Errorf("there is no engine for the scheme %q; the schemes are %s", scheme, known)
+}
+
+// schemeFiles list the schemes of each engine's folder, so that those are known even where it is not linked.
+//
+//go:embed */schemes.txt
+var schemeFiles embed.FS
+
+// shippedFolders gives the folder of each scheme that Parity has an engine for.
+func shippedFolders() map[string]string {
+	folders := map[string]string{}
+	files, _ := fs.Glob(schemeFiles, "*/*") // embedded files cannot fail to be read
+	for _, file := range files {
+		schemes, _ := schemeFiles.ReadFile(file)
+		for scheme := range strings.FieldsSeq(string(schemes)) {
+			folders[scheme] = path.Dir(file)
+		}
+	}
+	return folders
 }

@@ -26,3 +26,10 @@ func TestOpenChoosesTheEngineByScheme(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownSchemeListsThoseThatExist(t *testing.T) {
+	_, err := warehouses.Open(t.Context(), warehouses.Config{URL: "sqlite:orders.db"})
+	if err == nil || strings.Contains(err.Error(), "import") || !strings.Contains(err.Error(), "postgres, postgresql, redshift") {
+		t.Errorf("got %v, want the schemes and no advice to import", err)
+	}
+}
