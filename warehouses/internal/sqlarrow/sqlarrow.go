@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"io"
 
@@ -14,6 +15,9 @@ import (
 
 	"github.com/parity/parity/warehouses"
 )
+
+// ErrNotWhole marks a value that its column's type cannot hold.
+var ErrNotWhole = errors.New("cannot be read whole")
 
 // Result is a running query.
 type Result struct {
@@ -51,7 +55,7 @@ func (r Result) Stream(ctx context.Context) array.RecordReader {
 		}
 		for i := range cells {
 			if cells[i].err != nil {
-				return 0, fmt.Errorf("the column %q (%s) cannot be read whole: %w", cells[i].column.Name, cells[i].column.Type.Name, cells[i].err)
+				return 0, fmt.Errorf("the column %q (%s) %w: %w", cells[i].column.Name, cells[i].column.Type.Name, ErrNotWhole, cells[i].err)
 			}
 			size += cells[i].size
 		}
