@@ -21,49 +21,52 @@ import (
 )
 
 // Version is the format that this package writes: one line of JSON per run.
-const Version = 1
+const Version = 2
 
-// Run is one line of a history. It holds counts, and no values.
+// Run is one line of a history. It holds counts, and no values. Its paths start at the history's folder.
 type Run struct {
 	Version int       `json:"version"`
 	Started time.Time `json:"started"`
-	// Whole lists the features whose every scenario ran, so that one not among them is gone.
+	// Searched lists the folders whose every feature is in this line, so that one not among them is gone.
+	Searched []string `json:"searched,omitempty"`
+	// Whole lists the features whose every scenario is in this line, so that one not among them is gone.
 	Whole     []string  `json:"whole,omitempty"`
 	Scenarios []Outcome `json:"scenarios"`
 }
 
 // Outcome is one scenario of a run.
 type Outcome struct {
-	File       string          `json:"file"`
-	Name       string          `json:"name"`
-	Source     string          `json:"source,omitempty"`
-	Target     string          `json:"target,omitempty"`
-	Tags       []string        `json:"tags,omitempty"`
-	Status     findings.Status `json:"status"`
-	Definition string          `json:"definition"`
+	File        string   `json:"file"`
+	Name        string   `json:"name"`
+	Tags        []string `json:"tags,omitempty"`
+	SourceTable string   `json:"source_table,omitempty"`
+	TargetTable string   `json:"target_table,omitempty"`
+	// Definition digests the steps. It is empty for a feature that could not be read.
+	Definition   string `json:"definition"`
+	ComparesRows bool   `json:"compares_rows,omitempty"`
+
+	// Status is empty for a scenario that the run was not asked for.
+	Status findings.Status `json:"status,omitempty"`
+	NotRun bool            `json:"not_run,omitempty"`
+	// Step is the first that did not hold.
+	Step string `json:"step,omitempty"`
+	// Warehouses tells each warehouse, by its name, from any other that has had the name.
+	Warehouses map[string]string `json:"warehouses,omitempty"`
+	// AsOf is set where the result rests on an earlier run's, and says when that was.
+	AsOf time.Time `json:"as_of,omitzero"`
 	// Differing is the most rows that a row check found to differ, if there was one.
-	Differing *int64   `json:"differing_rows,omitempty"`
-	Waivers   []string `json:"waivers,omitempty"`
+	Differing     *int64   `json:"differing_rows,omitempty"`
+	Estimated     bool     `json:"estimated,omitempty"`
+	AllowanceUsed bool     `json:"allowance_used,omitempty"`
+	Waivers       []string `json:"waivers,omitempty"`
+	NotCompared   []string `json:"not_compared,omitempty"`
 }
 
 var lineStart = regexp.MustCompile(`^\{"version":(\d{1,9}),"started"`)
 
 // Append adds a run, under a lock that concurrent runs share.
-func Append(path string, run report.Run, whole []string) (err error) {
-	record := Run{Version: Version, Started: run.Started.UTC()}
-	for _, feature := range whole {
-		record.Whole = append(record.Whole, relativeTo(path, feature))
-	}
-	for _, s := range run.Scenarios {
-		outcome := Outcome{File: relativeTo(path, s.File), Name: s.Name, Source: s.Source, Target: s.Target, Tags: s.Tags, Status: s.Status, Definition: s.Definition, Waivers: s.Waivers}
-		for _, check := range s.Checks {
-			if rows := check.Rows; rows != nil && (outcome.Differing == nil || *outcome.Differing < rows.Missing+rows.Extra+rows.Changed) {
-				outcome.Differing = new(rows.Missing + rows.Extra + rows.Changed)
-			}
-		}
-		record.Scenarios = append(record.Scenarios, outcome)
-	}
-	line, err := json.Marshal(record)
+func Append(path string, run report.Run, scope Scope) (err error) {
+	line, err := json.Marshal(recordOf(filepath.Dir(path), run, scope))
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return err
 	}
@@ -94,24 +97,18 @@ func endsLine(file io.ReadSeeker) bool {
 	return last[0] == '\n'
 }
 
-// relativeTo names a feature the same way from whichever folder a run starts in.
-func relativeTo(history, feature string) string {
-	base, baseErr := filepath.Abs(filepath.Dir(history))
-	path, pathErr := filepath.Abs(feature)
-	relative, err := filepath.Rel(base, path)
-	if feature == "" || errors.Join(baseErr, pathErr, err) != nil {
-		return feature
-	}
-	return filepath.ToSlash(relative)
-}
-
 // versionOf reads how a line starts. One cut short before its version counts as ours.
-func versionOf(line []byte) (version string, ours bool) {
+func versionOf(line []byte) (version int, ours bool) {
 	if match := lineStart.FindSubmatch(line); match != nil {
-		return string(match[1]), true
+		version, _ = strconv.Atoi(string(match[1])) // it has at most nine digits
+		return version, true
 	}
-	current := strconv.Itoa(Version)
-	return current, bytes.HasPrefix([]byte(`{"version":`+current+`,"started"`), line)
+	for version := 1; version <= Version; version++ {
+		if bytes.HasPrefix(fmt.Appendf(nil, `{"version":%d,"started"`, version), line) {
+			return version, true
+		}
+	}
+	return 0, false
 }
 
 // Read visits a history's runs in order, and counts those that were cut short.
@@ -120,18 +117,29 @@ func Read(file io.Reader, visit func(Run)) (cutShort int, err error) {
 	lines.Buffer(nil, 256<<20)
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(lines.Bytes())
-		var run Run
-		switch version, ours := versionOf(line); {
+		version, ours := versionOf(line)
+		switch {
 		case len(line) == 0:
+			continue
 		case !ours:
 			return cutShort, fmt.Errorf("line %d is not part of a Parity history", number)
-		case version != strconv.Itoa(Version):
-			return cutShort, fmt.Errorf("line %d has format %s, and this Parity reads format %d; upgrade Parity", number, version, Version)
-		case json.Unmarshal(line, &run) != nil:
-			cutShort++
-		default:
-			visit(run)
+		case version > Version:
+			return cutShort, fmt.Errorf("line %d has format %d, and this Parity reads up to format %d; upgrade Parity", number, version, Version)
 		}
+		run, err := decode(line, version)
+		if err != nil {
+			cutShort++
+			continue
+		}
+		visit(run)
 	}
 	return cutShort, lines.Err()
+}
+
+func decode(line []byte, version int) (run Run, err error) {
+	if version == 1 {
+		return decodeFormat1(line)
+	}
+	err = json.Unmarshal(line, &run)
+	return run, err
 }

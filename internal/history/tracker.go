@@ -2,133 +2,138 @@ package history
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 )
 
-// Tracker follows each scenario through a history.
+// Tracker follows each table through a history.
 type Tracker struct {
+	// daysNeeded is on how many days each scenario of a table must pass.
+	daysNeeded int
 	// tracks has several under one name for the rows of an outline.
 	tracks map[name][]*track
+	runs   int
+	// today is the latest day with a run, and progress has the days before it.
+	today    time.Time
+	progress []report.Progress
 }
 
 type name struct{ file, scenario string }
 
-type track struct {
-	Outcome
-	last   time.Time
-	streak int
-	trend  []string
+// NewTracker starts a tracker for which a table is ready to retire after passing on that many days.
+func NewTracker(days int) *Tracker {
+	return &Tracker{daysNeeded: days, tracks: map[name][]*track{}}
 }
-
-const trendLength = 5
 
 // Add takes the next run.
 func (t *Tracker) Add(run Run) {
-	if t.tracks == nil {
-		t.tracks = map[name][]*track{}
+	if day := dayOf(run.Started); day.After(t.today) {
+		if t.runs > 0 {
+			t.progress = append(t.progress, report.ProgressOf(t.today, t.standing().Tables))
+		}
+		t.today = day
 	}
-	ran := map[name][]Outcome{}
+	t.runs++
+	now := moment{run.Started, t.runs}
+	seen := map[name][]Outcome{}
 	for _, outcome := range run.Scenarios {
-		if id := (name{outcome.File, outcome.Name}); outcome.Definition != "" {
-			ran[id] = append(ran[id], outcome)
-		} else {
-			t.interrupt(outcome.File, run.Started)
+		if outcome.Definition != "" {
+			id := name{outcome.File, outcome.Name}
+			seen[id] = append(seen[id], outcome)
 		}
 	}
-	whole := map[string]bool{}
-	for _, file := range run.Whole {
-		whole[file] = true
+	whole := setOf(run.Whole)
+	t.dropGone(run, seen, whole)
+	for id, outcomes := range seen {
+		t.tracks[id] = follow(t.tracks[id], outcomes, now, whole[id.file])
 	}
-	for id := range t.tracks {
-		if whole[id.file] && ran[id] == nil {
-			delete(t.tracks, id)
+	for _, outcome := range run.Scenarios {
+		if outcome.Definition == "" && outcome.File != "" {
+			t.unreadable(outcome.File, now)
 		}
-	}
-	for id, outcomes := range ran {
-		t.tracks[id] = follow(t.tracks[id], outcomes, run.Started, whole[id.file])
 	}
 }
 
-// follow gives each outcome its track: the one with the same steps, else the one of the same tables, else a new one.
-func follow(free []*track, outcomes []Outcome, at time.Time, whole bool) []*track {
-	taken := make([]*track, len(outcomes))
-	for _, same := range []func(a, b Outcome) bool{
-		func(a, b Outcome) bool { return a.Definition == b.Definition },
-		func(a, b Outcome) bool {
-			return a.Source == b.Source && a.Target == b.Target || whole && len(outcomes) == 1
-		},
-	} {
-		for i, outcome := range outcomes {
-			if n := slices.IndexFunc(free, func(t *track) bool { return same(t.Outcome, outcome) }); n >= 0 && taken[i] == nil {
-				taken[i] = free[n]
-				free = slices.Delete(free, n, n+1)
-			}
+func setOf(items []string) map[string]bool {
+	set := map[string]bool{}
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// dropGone ends the tracks of the scenarios and the features that a run would have seen, and did not.
+func (t *Tracker) dropGone(run Run, seen map[name][]Outcome, whole map[string]bool) {
+	present := map[string]bool{}
+	for _, outcome := range run.Scenarios {
+		present[outcome.File] = true
+	}
+	maps.DeleteFunc(t.tracks, func(id name, _ []*track) bool {
+		if whole[id.file] {
+			return seen[id] == nil
 		}
-	}
-	for i, outcome := range outcomes {
-		taken[i] = cmp.Or(taken[i], &track{})
-		taken[i].add(outcome, at)
-	}
-	if whole {
-		return taken
-	}
-	return append(taken, free...)
+		return !present[id.file] && slices.ContainsFunc(run.Searched, func(folder string) bool { return searchFinds(folder, id.file) })
+	})
 }
 
-func (t *track) add(outcome Outcome, at time.Time) {
-	if outcome.Status != findings.Passed || outcome.Definition != t.Definition {
-		t.streak = 0
-	}
-	if outcome.Status == findings.Passed {
-		t.streak++
-	}
-	if outcome.Differing != nil {
-		t.trend = append(t.trend[max(0, len(t.trend)-trendLength+1):], humanize.Comma(*outcome.Differing))
-	}
-	if outcome.Status == findings.Errored && outcome.Waivers == nil {
-		outcome.Waivers = t.Waivers // a run that did not connect cannot tell
-	}
-	t.Outcome, t.last = outcome, at
+// searchFinds reports whether a search of the folder would find the file: a feature, in no hidden folder.
+func searchFinds(folder, file string) bool {
+	within, err := filepath.Rel(folder, file)
+	hidden := strings.Contains("/"+filepath.ToSlash(within), "/.") // so is one that starts with ".."
+	return err == nil && !hidden && strings.EqualFold(path.Ext(file), ".feature")
 }
 
-// interrupt ends the streaks of a feature that could not be read.
-func (t *Tracker) interrupt(file string, at time.Time) {
+// unreadable ends the streaks of a feature that could not be read. One that never could gets a track.
+func (t *Tracker) unreadable(file string, now moment) {
+	var affected []*track
 	for id, tracks := range t.tracks {
-		for _, current := range tracks {
-			if id.file == file {
-				current.Status, current.streak, current.last = findings.Errored, 0, at
-			}
+		if id.file == file {
+			affected = append(affected, tracks...)
 		}
+	}
+	if affected == nil {
+		affected = []*track{{Outcome: Outcome{File: file}}}
+		t.tracks[name{file: file}] = affected
+	}
+	for _, current := range affected {
+		outcome := current.Outcome
+		outcome.Status, outcome.NotRun, outcome.Step, outcome.Differing = findings.Errored, false, "", nil
+		current.add(outcome, now)
 	}
 }
 
-// Table gives a header and one row per scenario. One is ready to retire after
-// that many passes in a row of the same steps, with nothing waived.
-func (t *Tracker) Table(passes int) (title string, rows [][]string) {
-	ready := 0
-	for id, tracks := range t.tracks {
-		for _, current := range tracks {
-			verdict, scenario := "no", id.scenario
-			if current.streak >= passes && len(current.Waivers) == 0 {
-				verdict, ready = "yes", ready+1
-			}
-			if len(tracks) > 1 {
-				scenario += " (" + cmp.Or(current.Target, current.Source) + ")"
-			}
-			rows = append(rows, []string{id.file, scenario, strings.Join(current.Tags, " "), report.Verdict(current.Status), current.last.Format("2006-01-02 15:04"),
-				fmt.Sprint(current.streak), strings.Join(current.trend, " → "), strings.Join(current.Waivers, "; "), verdict})
-		}
+// Report gives where each table stands, and where the estate stood at the end of each day.
+func (t *Tracker) Report() report.Tracker {
+	tracker := t.standing()
+	if t.runs > 0 {
+		tracker.Progress = append(slices.Clone(t.progress), report.ProgressOf(t.today, tracker.Tables))
 	}
-	slices.SortFunc(rows, slices.Compare)
-	header := []string{"Feature", "Scenario", "Tags", "Last result", "Last run (UTC)", "Passes in a row", "Differing rows", "Still waived", "Ready to retire"}
-	return fmt.Sprintf("%d of %d ready to retire, after %s in a row", ready, len(rows), english.Plural(passes, "pass", "passes")), slices.Insert(rows, 0, header)
+	return tracker
+}
+
+func (t *Tracker) standing() report.Tracker {
+	var tracks []*track
+	for _, id := range slices.SortedFunc(maps.Keys(t.tracks), compareNames) {
+		tracks = append(tracks, t.tracks[id]...)
+	}
+	tracker := report.Tracker{DaysNeeded: t.daysNeeded}
+	tables, others := byTable(tracks)
+	for _, table := range tables {
+		tracker.Tables = append(tracker.Tables, table.standing(t.daysNeeded))
+	}
+	for _, other := range others {
+		tracker.Others = append(tracker.Others, other.results())
+	}
+	return tracker
+}
+
+func compareNames(a, b name) int {
+	return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.scenario, b.scenario))
 }

@@ -5,105 +5,110 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/parity/parity/internal/findings"
-	"github.com/parity/parity/internal/value"
 )
 
-//go:embed *.html
+//go:embed pages
 var pageFiles embed.FS
 
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"verdict": Verdict,
-		"mark":    func(status findings.Status) string { return marks[status] },
-		"comma":   humanize.Comma,
-		"join":    strings.Join,
-		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
-		"width":   func(share float64, bars []Bar) string { return fmt.Sprintf("%.1f", 100*share/tallest(bars)) },
-		"clip":    clip,
-		"tabled":  tabled,
-		"alike":   alike,
-		"sidesOf": sidesOf,
-		"classOf": classOf,
-	}).ParseFS(pageFiles, "*.html"))
+		"verdict":        Verdict,
+		"mark":           func(status findings.Status) string { return marks[status] },
+		"looks":          func() []Look { return looks },
+		"ruleLinesLead":  func() string { return ruleLinesLead },
+		"conventionLead": func() string { return conventionLead },
+		"comma":          humanize.Comma,
+		"plural":         func(n int, thing string) string { return english.Plural(n, thing, "") },
+		"join":           strings.Join,
+		"lower":          strings.ToLower,
+		"minute":         minuteOf,
+		"percent":        func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) },
+		"half":           func(share float64) float64 { return share / 2 },
+		"part":           percentOf,
+		"shortSQL":       shortSQL,
+	}).ParseFS(pageFiles, "pages/*"))
 })
 
+// controls is what a page can be filtered by.
+type controls struct {
+	All     int
+	Choices []choice
+	Tags    []string
+}
+
+type choice struct {
+	Class, Label string
+	Count        int
+}
+
+func (c *controls) addTags(tags []string) {
+	for _, tag := range tags {
+		if at, found := slices.BinarySearch(c.Tags, tag); !found {
+			c.Tags = slices.Insert(c.Tags, at, tag)
+		}
+	}
+}
+
+// links gives each item of a page its own name in an address. The same suite gets the same ones in every run.
+type links map[string]bool
+
+func (l links) next(name string) string {
+	link := name
+	for n := 2; l[link]; n++ {
+		link = fmt.Sprintf("%s-%d", name, n)
+	}
+	l[link] = true
+	return link
+}
+
+type runPage struct {
+	Run
+	Controls controls
+	Entries  []scenarioEntry
+}
+
+type scenarioEntry struct {
+	Scenario
+	Link     string
+	Unfolded bool
+}
+
+// Names is what a search looks in: the names that users gave, with none of our wording.
+func (s scenarioEntry) Names() string {
+	return strings.Join([]string{s.Name, s.SourceTable.Name, s.TargetTable.Name, featureName(s.File)}, "\n")
+}
+
+func featureName(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
 func (r Run) writeHTML(out io.Writer) error {
-	var tags []string
-	for _, s := range r.Scenarios {
-		tags = append(tags, s.Tags...)
-	}
-	slices.Sort(tags)
-	r.Scenarios = r.worstFirst()
 	const mostUnfolded = 3
-	return pages().ExecuteTemplate(out, "run.html", struct {
-		Run
-		Tags     []string
-		Statuses []findings.Status
-		Unfolded bool
-	}{r, slices.Compact(tags), statuses, len(r.Scenarios)-r.Count(findings.Passed) <= mostUnfolded})
-}
-
-// alike splits examples into runs that show the same columns, and so can share a header.
-func alike(examples []RowExample) (runs [][]RowExample) {
-	for i, example := range examples {
-		if i == 0 || !slices.EqualFunc(example.Cells, examples[i-1].Cells, func(a, b Cell) bool { return a.Column == b.Column }) {
-			runs = append(runs, nil)
-		}
-		runs[len(runs)-1] = append(runs[len(runs)-1], example)
-	}
-	return runs
-}
-
-// sideRow is one side's line of an example.
-type sideRow struct {
-	Side  string
-	Cells []sideCell
-}
-
-type sideCell struct {
-	Column, Text string
-	Differs      bool
-}
-
-// sidesOf gives a line for each side that has the row, or a blank one if only its key is shown.
-func sidesOf(example RowExample) (rows []sideRow) {
-	for _, side := range value.Sides {
-		row := sideRow{Side: side.String()}
-		for _, cell := range example.Cells {
-			row.Cells = append(row.Cells, sideCell{cell.Column, [2]string{cell.Source, cell.Target}[side], cell.Differs})
-		}
-		if slices.ContainsFunc(row.Cells, func(cell sideCell) bool { return cell.Text != "" }) {
-			rows = append(rows, row)
-		}
-	}
-	if rows == nil {
-		return []sideRow{{}}
-	}
-	return rows
-}
-
-// classOf colours a cell that is a verdict.
-func classOf(cell string) findings.Status {
+	unfold := len(r.Scenarios)-r.Count(findings.Passed) <= mostUnfolded
+	page, taken := runPage{Run: r, Controls: controls{All: len(r.Scenarios)}}, links{}
 	for _, status := range statuses {
-		if cell == Verdict(status) {
-			return status
-		}
+		page.Controls.Choices = append(page.Controls.Choices, choice{string(status), Verdict(status), r.Count(status)})
 	}
-	return ""
+	for _, s := range r.Scenarios {
+		page.Controls.addTags(s.Tags)
+		page.Entries = append(page.Entries, scenarioEntry{s, taken.next(s.Title()), unfold && s.Status != findings.Passed})
+	}
+	slices.SortStableFunc(page.Entries, func(a, b scenarioEntry) int { return worseFirst(a.Scenario, b.Scenario) })
+	return pages().ExecuteTemplate(out, "run.html", page)
 }
 
-// HTMLTable writes a page with one table, whose header is the first row.
-func HTMLTable(out io.Writer, title string, rows [][]string) error {
-	return pages().ExecuteTemplate(out, "table.html", struct {
-		Title  string
-		Header []string
-		Rows   [][]string
-	}{title, rows[0], rows[1:]})
+// shortSQL keeps a page small: a statement can hold a long list of keys.
+func shortSQL(sql string) string {
+	const longest = 3000
+	if short := clip(sql, longest); short != sql {
+		return short + "\n-- cut short; the JSON report has the rest"
+	}
+	return sql
 }

@@ -17,7 +17,7 @@ type fileKind struct {
 
 const (
 	htmlStart    = `^<!doctype html>\n(?s:.*)<title>`
-	runTitle     = `Parity: (PASSED|FAILED|COULD NOT CHECK)`
+	runTitle     = `Parity: (\d+ )?(PASSED|FAILED|COULD NOT CHECK)`
 	trackerTitle = `[\d,]+ of [\d,]+ .*ready to retire`
 )
 

@@ -4,7 +4,9 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -95,6 +97,11 @@ type TableName struct {
 	Local bool `json:"local,omitempty"`
 }
 
+// FileNamed names a file by its path or its URL.
+func FileNamed(location string) TableName {
+	return TableName{Name: location, Local: !strings.Contains(location, "://") && !filepath.IsAbs(location)}
+}
+
 // Statement is a query of one side.
 type Statement struct {
 	Side     string `json:"side"`
@@ -126,6 +133,19 @@ func (s Scenario) Unplaced() Scenario {
 	return s
 }
 
+// Reuse says what the result takes over from earlier runs.
+func (s Scenario) Reuse() (statements []string) {
+	if !s.ReusedFrom.IsZero() {
+		statements = append(statements, "reused from the run of "+minuteOf(s.ReusedFrom)+" UTC")
+	}
+	for _, check := range s.Checks {
+		if p := check.Partitions; p != nil && p.Reused > 0 && !slices.Contains(statements, p.Summary()) {
+			statements = append(statements, p.Summary())
+		}
+	}
+	return statements
+}
+
 // Title is the scenario's name, or for a feature that cannot be read, its file.
 func (s Scenario) Title() string { return cmp.Or(s.Name, s.File, "the run") }
 
@@ -133,7 +153,7 @@ func (s Scenario) Title() string { return cmp.Or(s.Name, s.File, "the run") }
 // row check comes first, since it says the most.
 func (s Scenario) Headline() string {
 	if s.Status == findings.Passed {
-		return english.Plural(len(s.Checks), "check", "") + " held"
+		return strings.Join(slices.Insert(s.Reuse(), 0, english.Plural(len(s.Checks), "check", "")+" held"), "; ")
 	}
 	var first, rows string
 	for _, check := range s.Checks {
@@ -154,11 +174,13 @@ func clip(text string, characters int) string {
 	return text
 }
 
-// worstFirst gives the scenarios that failed, then those not checked, then those that passed.
 func (r Run) worstFirst() []Scenario {
-	return slices.SortedStableFunc(slices.Values(r.Scenarios), func(a, b Scenario) int {
-		return slices.Index(statuses, a.Status) - slices.Index(statuses, b.Status)
-	})
+	return slices.SortedStableFunc(slices.Values(r.Scenarios), worseFirst)
+}
+
+// worseFirst orders scenarios: those that failed, could not be checked, were not run, and passed.
+func worseFirst(a, b Scenario) int {
+	return slices.Index(looks, Result{Status: a.Status, NotRun: a.NotRun}.Look()) - slices.Index(looks, Result{Status: b.Status, NotRun: b.NotRun}.Look())
 }
 
 var statuses = []findings.Status{findings.Failed, findings.Errored, findings.Passed}
@@ -180,16 +202,53 @@ func (r Run) Count(status findings.Status) (n int) {
 
 // Summary is the run's outcome and cost in one line.
 func (r Run) Summary() string {
-	summary := fmt.Sprintf("%s: %d passed, %d failed, %d could not be checked. %s, %s rows fetched", english.Plural(len(r.Scenarios), "scenario", ""),
-		r.Count(findings.Passed), r.Count(findings.Failed), r.Count(findings.Errored),
-		english.Plural(int(r.Cost.Queries), "query", "queries"), humanize.Comma(r.Cost.RowsFetched))
+	summary := fmt.Sprintf("%s: %d passed, %d failed, %d could not be checked", english.Plural(len(r.Scenarios), "scenario", ""),
+		r.Count(findings.Passed), r.Count(findings.Failed), r.Count(findings.Errored))
+	if notRun := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.NotRun }); len(notRun) > 0 {
+		summary += fmt.Sprintf(" (%d not run)", len(notRun))
+	}
+	summary += fmt.Sprintf(". %s, %s rows fetched", english.Plural(int(r.Cost.Queries), "query", "queries"), humanize.Comma(r.Cost.RowsFetched))
 	if r.Cost.BytesScanned > 0 {
 		summary += ", " + humanize.Bytes(uint64(r.Cost.BytesScanned)) + " scanned"
 	}
 	return summary + fmt.Sprintf(", %.1f s.", r.Seconds)
 }
 
-// Verdict words a status.
+// Verdict words a status. The empty one is that of a scenario with no result.
 func Verdict(status findings.Status) string {
-	return map[findings.Status]string{findings.Passed: "PASSED", findings.Failed: "FAILED", findings.Errored: "COULD NOT CHECK"}[status]
+	return map[findings.Status]string{findings.Passed: "PASSED", findings.Failed: "FAILED", findings.Errored: "COULD NOT CHECK", "": "NOT RUN"}[status]
+}
+
+// Verdict words the scenario's result.
+func (s Scenario) Verdict() string {
+	if s.NotRun {
+		return Verdict("")
+	}
+	return Verdict(s.Status)
+}
+
+// HeadingPart is a part of a run's heading, and the status that colours it.
+type HeadingPart struct {
+	Status findings.Status
+	Text   string
+}
+
+// Verdicts words the run's result. Where it has both failures and errors, it counts each.
+func (r Run) Verdicts() (parts []HeadingPart) {
+	if r.Count(findings.Failed) == 0 || r.Count(findings.Errored) == 0 {
+		return []HeadingPart{{r.Status, Verdict(r.Status)}}
+	}
+	for _, status := range []findings.Status{findings.Failed, findings.Errored} {
+		parts = append(parts, HeadingPart{status, fmt.Sprint(r.Count(status), " ", Verdict(status))})
+	}
+	return parts
+}
+
+// Heading joins the [Run.Verdicts].
+func (r Run) Heading() string {
+	var texts []string
+	for _, part := range r.Verdicts() {
+		texts = append(texts, part.Text)
+	}
+	return strings.Join(texts, ", ")
 }

@@ -25,15 +25,17 @@ import (
 
 // scenarioOf has the same text in every place that data or a feature can reach.
 func scenarioOf(status findings.Status, text string) Scenario {
+	bars := []Bar{{Label: text, Rows: [2]int64{2, 1}, Shares: [2]float64{1, 0.5}}}
 	finding := Outcome{Status: status, Message: "message " + text, Notes: []string{text},
 		ChangedColumns: []ChangedColumn{{Name: text, Rows: 1, Largest: text, Pattern: text, Rule: text}},
 		Examples: []RowExample{
-			{Kind: "changed", Key: text, Cells: []Cell{{Column: text, Source: text, Target: text, Differs: true}}},
+			{Kind: "changed", Key: text, Cells: []Cell{{Column: text, Source: text, Target: text, LongSource: text, Differs: true}}},
 			{Kind: "missing", Key: text, Cells: []Cell{{Column: text, Source: text}}},
 			{Kind: "extra", Key: text}},
+		RuleLines: text, DifferencesFile: text, Rows: &RowCounts{Changed: 2},
+		Partitions:    &Partitions{By: text, Compared: 2, Differing: []string{"2025-03-03", text}},
 		Discrepancies: []Discrepancy{{Subject: text, Source: text, Target: text, Note: text}},
-		Distributions: slices.Repeat([]Distribution{{Column: text, Summary: text,
-			Bars: []Bar{{Label: text, Rows: [2]int64{2, 1}, Shares: [2]float64{1, 0.5}}}}}, 2)}
+		Distributions: []Distribution{{Column: text, Summary: text, Bars: bars}, {Column: text, Summary: text, Bars: bars, Ordered: true}}}
 	texts := []string{text}
 	s := Scenario{Name: text, File: text, Line: 1, Tags: texts, Status: status, Source: text, Target: text, InForce: texts, Compared: texts, NotCompared: texts,
 		Checks: []Check{{Step: text, Line: 2, Outcome: finding}}, Statements: []Statement{{Side: "source", SQL: text}}}
@@ -44,11 +46,21 @@ func scenarioOf(status findings.Status, text string) Scenario {
 }
 
 func runOf(text string) Run {
-	run := Run{Version: 1, Status: findings.Errored}
+	texts := []string{text, text}
+	run := Run{Version: 1, Status: findings.Errored, Causes: []Cause{{Text: text, Tables: texts, Convention: text}},
+		Evidence: Evidence{Parity: text, Features: text, Warehouses: []Warehouse{{Name: "source", Engine: text}}, Conventions: []Convention{{Step: text, File: text}},
+			Register: []Exception{{Kind: Ignored, Subject: text, Reason: text, Until: text, File: text, Tables: texts}}}}
 	for _, status := range statuses {
 		run.Scenarios = append(run.Scenarios, scenarioOf(status, text))
 	}
 	return run
+}
+
+func trackerOf(text string) Tracker {
+	texts := []string{text}
+	tables := []TrackedTable{{Name: text, Tags: texts, Obstacles: texts, LastFailure: &Failure{Scenario: text, Step: text},
+		Scenarios: []TrackedScenario{{Name: text, File: text, NotCompared: texts}}}}
+	return Tracker{Tables: tables, Others: tables}
 }
 
 var awkward = []string{
@@ -93,7 +105,7 @@ func TestDataStaysTextInHTMLAndMarkdown(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(unsafehtml.WithUnsafe()))
 	for name, page := range map[string]func(text string, out io.Writer) error{
 		"the report":  func(text string, out io.Writer) error { return runOf(text).writeHTML(out) },
-		"the tracker": func(text string, out io.Writer) error { return HTMLTable(out, text, [][]string{{text}, {text}}) },
+		"the tracker": func(text string, out io.Writer) error { return trackerOf(text).WriteHTML(out) },
 		"Markdown": func(text string, out io.Writer) error {
 			return markdown.Convert(rendered(t, runOf(text).writeMarkdown), out)
 		},
@@ -101,7 +113,7 @@ func TestDataStaysTextInHTMLAndMarkdown(t *testing.T) {
 		want, _ := structureOf(t, rendered(t, func(out io.Writer) error { return page("plain", out) }))
 		for _, text := range awkward {
 			got, shown := structureOf(t, rendered(t, func(out io.Writer) error { return page(text, out) }))
-			if difference := cmp.Diff(want, got); difference != "" || !slices.Contains(got, "td") {
+			if difference := cmp.Diff(want, got); difference != "" || !slices.Contains(got, "td") && !slices.Contains(got, "dd") {
 				t.Errorf("%q changes the structure of %s:\n%s", text, name, difference)
 			}
 			if !strings.ContainsFunc(text, unicode.IsControl) && !strings.Contains(shown, text) {
@@ -137,7 +149,7 @@ func TestDataStaysTextInJUnitAndJSON(t *testing.T) {
 func TestDataCannotControlATerminal(t *testing.T) {
 	for _, text := range awkward {
 		run := runOf(text)
-		shown := Text{}.Closing(run) + Table([][]string{{text}, {text}}) + Lines(text)
+		shown := Text{}.Closing(run) + trackerOf(text).Text() + Lines(text)
 		for _, scenario := range run.Scenarios {
 			shown += Text{Verbose: true}.Scenario(scenario)
 		}

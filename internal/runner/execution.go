@@ -41,7 +41,7 @@ func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution 
 	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]report.Outcome{},
 		reconnects: reconnecting.Start(), rechecks: rechecking.Start(),
 		reminder: pool.Remind(fmt.Sprintf("the scenario %q", scenario.Name)),
-		result:   report.Scenario{Name: scenario.Name, File: file, Line: scenario.Line, Tags: scenario.Tags, Checks: []report.Check{}, Definition: definitionOf(scenario)}}
+		result:   describe(file, scenario)}
 }
 
 // definitionOf digests what a scenario says, wherever in its file it stands.
@@ -140,6 +140,7 @@ func (e *Execution) disconnect() error {
 		return nil
 	}
 	e.result.Source, e.result.Target = c.label(value.Source), c.label(value.Target)
+	e.result.WarehouseIDs = c.warehouseIDs()
 	if c.comparison != nil {
 		e.result.InForce, e.result.Waivers = c.comparison.InForce, c.comparison.Waivers
 		e.result.Compared, e.result.NotCompared = c.comparison.Coverage()
@@ -222,11 +223,13 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 		if finding.Status == findings.Errored {
 			finding.Message = e.scrub(finding.Message)
 		}
+		result.AllowanceUsed = result.AllowanceUsed || allowanceUsed(step, finding)
 		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Outcome: finding})
 	}
 	if result.Compared != nil && !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Rows != nil }) {
 		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
 	}
+	result.NotRun = wasStopped(ctx, *result)
 	concealVariables(result, &e.scenario.Variables)
 	result.Seconds = time.Since(e.started).Seconds()
 	return *result

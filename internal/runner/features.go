@@ -26,6 +26,23 @@ type File struct {
 
 // Load reads the features that the options name. Finding none is an error.
 func Load(options Options, now time.Time) ([]File, error) {
+	files, err := loadAll(options, now)
+	if err != nil {
+		return nil, err
+	}
+	return withSelection(files, options.Tags)
+}
+
+// withSelection leaves out the features in which the tags choose nothing.
+func withSelection(files []File, tags string) ([]File, error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool { return file.Err == nil && file.Selected == nil })
+	if len(files) == 0 {
+		return nil, fmt.Errorf("no scenario has the tags %q", tags)
+	}
+	return files, nil
+}
+
+func loadAll(options Options, now time.Time) ([]File, error) {
 	filter, err := tags.Parse(options.Tags)
 	if err != nil {
 		return nil, err
@@ -47,12 +64,7 @@ func Load(options Options, now time.Time) ([]File, error) {
 			}
 			file.filter = filter.Legacy(tagSets)
 		}
-		if file.Err != nil || file.Selected != nil {
-			files = append(files, file)
-		}
-	}
-	if files == nil {
-		return nil, fmt.Errorf("no scenario has the tags %q", options.Tags)
+		files = append(files, file)
 	}
 	return files, nil
 }

@@ -26,10 +26,11 @@ type run struct {
 	pool     *Pool
 	slots    chan struct{}
 	expected int
+	// features are all that were found, selected or not.
+	features []File
 
 	mutex   sync.Mutex
 	results []report.Scenario
-	whole   []string // the files whose every scenario ran
 }
 
 // Run runs the features and writes the reports, also when the run fails or is
@@ -57,7 +58,7 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	err := errors.Join(unwritable, r.Reports.Write(result))
 	// Writing a snapshot proves nothing, so it does not count towards a streak.
 	if r.History != "" && !r.Update {
-		err = errors.Join(err, history.Append(r.History, result, slices.Sorted(slices.Values(r.whole))))
+		err = errors.Join(err, history.Append(r.History, result, r.scope()))
 	}
 	return result, err
 }
@@ -69,7 +70,12 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	if r.AtOnce < 0 {
 		return errors.New("--parallel needs a number above zero")
 	}
-	files, err := Load(r.Options, now)
+	features, err := loadAll(r.Options, now)
+	if err != nil {
+		return err
+	}
+	r.features = features
+	files, err := withSelection(features, r.Tags)
 	if err != nil {
 		return err
 	}
@@ -162,11 +168,6 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	finished, worst := 0, findings.Passed
 	for _, outcome := range ran.Range {
 		finished, worst = finished+1, worst.Worst(outcome.(findings.Status))
-	}
-	if finished == len(file.Feature.Scenarios) && !r.Generated {
-		r.mutex.Lock()
-		r.whole = append(r.whole, file.Path)
-		r.mutex.Unlock()
 	}
 	// Under go test, -run may leave scenarios out.
 	const badOptions = 2
