@@ -17,6 +17,7 @@ import (
 	api "google.golang.org/api/bigquery/v2"
 	"google.golang.org/api/option"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -44,7 +45,7 @@ func open(ctx context.Context, config warehouses.Config) (warehouses.Warehouse, 
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, IdleConnTimeout: patience.silence}}
 	w.signIn = &signIn{settings: settings, transport: w.transport}
 	client := &http.Client{
-		Transport: &oauth2.Transport{Source: w.signIn, Base: w.transport},
+		Transport: &oauth2.Transport{Source: w.signIn, Base: network.MarkCuts(w.transport)},
 		// The transport would send the token on to wherever a redirect points.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -64,7 +65,7 @@ func (w *warehouse) Dialect() *warehouses.Dialect { return dialect }
 
 // Begin proves the sign-in with a free dry run, until one has succeeded.
 func (w *warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
-	s := &session{warehouse: w, labels: labelsFor(purpose.Label)}
+	s := &session{warehouse: w, labels: labelsFor(purpose.Label), nullRows: map[string]string{}}
 	if !w.reached.Load() {
 		if _, err := s.dryRun(ctx, "SELECT 1"); err != nil {
 			return nil, err
@@ -88,6 +89,8 @@ type session struct {
 	labels  map[string]string
 	scanned atomic.Int64
 	staged  []*api.TableReference
+	// nullRows holds, by its From, what Describe puts in place of a relation.
+	nullRows map[string]string
 }
 
 func (s *session) BytesScanned() int64 { return s.scanned.Load() }

@@ -34,24 +34,37 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	relation := warehouses.Relation{From: quoteTable(reference)}
-	if table.TableConstraints != nil && table.TableConstraints.PrimaryKey != nil {
-		relation.PrimaryKey = table.TableConstraints.PrimaryKey.Columns
-	}
+	return s.relation(ctx, reference, table)
+}
+
+func (s *session) relation(ctx context.Context, reference *api.TableReference, table *api.Table) (warehouses.Relation, error) {
+	relation := warehouses.Relation{From: quoteTable(reference), PrimaryKey: primaryKeyOf(table), Identity: identityOf(table),
+		Versions: func(ctx context.Context, column string) ([]warehouses.Version, error) {
+			return s.versions(ctx, reference, column)
+		}}
 	if table.Type != "VIEW" && table.Type != "EXTERNAL" {
 		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, reference) }
 	}
-	if table.Type == "VIEW" {
+	var err error
+	switch {
+	case table.Type == "VIEW":
 		// The parentheses tell AsOf that there is no history to read.
 		relation.From = "(SELECT * FROM " + relation.From + ")"
-	}
-	if table.Type == "VIEW" || table.Schema == nil {
-		// A view's stored schema does not follow its tables.
+		err = s.describeView(ctx, &relation, table)
+	case table.Schema == nil:
 		relation.Columns, err = s.Describe(ctx, "SELECT * FROM "+relation.From)
-		return relation, err
+	default:
+		relation.Columns = columnsOf(table.Schema.Fields)
 	}
-	relation.Columns = columnsOf(table.Schema.Fields)
-	return relation, nil
+	if err == nil && (table.Type == "VIEW" || demandsFilter(table)) {
+		s.nullRows[relation.From] = nullRow(relation.Columns)
+	}
+	return relation, err
+}
+
+// identityOf takes the name as BigQuery spells it. The time tells a table from one that it replaced.
+func identityOf(table *api.Table) string {
+	return fmt.Sprintf("bigquery %s %d", quoteTable(table.TableReference), table.CreationTime)
 }
 
 // reference splits at every dot, since GoogleSQL lets one pair of backticks hold a whole path.
@@ -79,9 +92,13 @@ func quoteTable(table *api.TableReference) string {
 }
 
 func (s *session) table(ctx context.Context, table *api.TableReference) (*api.Table, error) {
-	return call(ctx, s.warehouse, func(ctx context.Context) (*api.Table, error) {
+	described, err := call(ctx, s.warehouse, func(ctx context.Context) (*api.Table, error) {
 		return s.rest.Tables.Get(table.ProjectId, table.DatasetId, table.TableId).Context(ctx).Do()
 	})
+	if err == nil && described.TableReference == nil {
+		return nil, errors.New("BigQuery did not describe the table")
+	}
+	return described, err
 }
 
 // respell corrects the letter case of a reference, which BigQuery does not forgive.
@@ -180,7 +197,11 @@ func (s *session) AsOf(from string, at time.Time) string {
 	if strings.HasPrefix(from, "(") {
 		return ""
 	}
-	return "(SELECT * FROM " + from + " FOR SYSTEM_TIME AS OF TIMESTAMP '" + at.UTC().Format("2006-01-02 15:04:05.999999") + "+00')"
+	past := "(SELECT * FROM " + from + " FOR SYSTEM_TIME AS OF TIMESTAMP '" + at.UTC().Format("2006-01-02 15:04:05.999999") + "+00')"
+	if row, replaced := s.nullRows[from]; replaced {
+		s.nullRows[past] = row
+	}
+	return past
 }
 
 var pastTable = regexp.MustCompile("(?i)([\\pL\\pM\\pN_]+)`?\\s+FOR\\s+SYSTEM_TIME\\b")

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	api "google.golang.org/api/bigquery/v2"
 
 	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
@@ -148,4 +150,49 @@ func TestOnlyQueriesRun(t *testing.T) {
 		t.Errorf("%d jobs were sent", jobs)
 	}
 	expectResult(t, s, "SELECT COUNT(*) FROM Orders", "1")
+}
+
+func TestTheCatalogListsEveryDatasetWithoutAJob(t *testing.T) {
+	server := start(t, orders[0], orders[1], "CREATE VIEW shown AS SELECT id FROM Orders",
+		"CREATE TABLE sales.lines (o INT64, day DATE, FOREIGN KEY (o) REFERENCES Orders (id) NOT ENFORCED) PARTITION BY day")
+	s := begin(t, server.Config())
+	schemas, err := s.Schemas(t.Context())
+	if err != nil || !slices.Equal(schemas, []warehouses.Schema{{Name: "analytics", Default: true, Named: true}, {Name: "sales"}, {Name: "scratch"}}) {
+		t.Errorf("got %v, %v", schemas, err)
+	}
+	tables, err := s.TablesIn(t.Context(), []string{"analytics", "sales"})
+	check(t, err)
+	want := []warehouses.Table{{Schema: "analytics", Name: "Orders", PrimaryKey: []string{"id"}}, {Schema: "analytics", Name: "shown", View: true},
+		{Schema: "sales", Name: "lines", PartitionedBy: []string{"day"}, MayBeEmpty: true,
+			ForeignKeys: []warehouses.ForeignKey{{Columns: []string{"o"}, Schema: "analytics", Table: "Orders", References: []string{"id"}}}}}
+	if difference := cmp.Diff(want, tables, cmpopts.IgnoreFields(warehouses.Table{}, "Columns")); difference != "" || len(server.Jobs()) > 0 {
+		t.Fatalf("with %d jobs (-want +got):\n%s", len(server.Jobs()), difference)
+	}
+	if got := describe(tables[2].Columns); got != `struct("o" integer(64 bits), "day" date)` {
+		t.Errorf("the columns are %s", got)
+	}
+	_, err = s.TablesIn(t.Context(), []string{"absent"})
+	expectError(t, err, "dataset absent")
+}
+
+func TestASessionSaysWhatItIsConnectedTo(t *testing.T) {
+	got, err := begin(t, start(t).Config()).Identify(t.Context())
+	if want := (warehouses.Server{Engine: "BigQuery", Host: "127.0.0.1", Database: standin.Project, User: standin.User}); got != want || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestOneTableHasOneIdentity(t *testing.T) {
+	server := start(t, orders[0], "CREATE TABLE other (n INT64)")
+	identity := func(config warehouses.Config, name string) string {
+		relation, err := table(t, begin(t, config), name)
+		check(t, err)
+		return relation.Identity
+	}
+	elsewhere := server.Config()
+	elsewhere.URL = strings.Replace(elsewhere.URL, "/analytics", "/scratch", 1)
+	first := identity(server.Config(), "Orders")
+	if first != identity(elsewhere, "analytics.orders") || first == identity(server.Config(), "other") || first == identity(start(t, orders[0]).Config(), "Orders") {
+		t.Errorf("%s is not the identity of one table", first)
+	}
 }

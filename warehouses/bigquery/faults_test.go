@@ -244,3 +244,25 @@ func TestAnUntrustedCertificateIsRefused(t *testing.T) {
 		t.Errorf("%v would be retried", err)
 	}
 }
+
+func TestAWaitInTheQueueEndsAndCancelsTheJob(t *testing.T) {
+	defer func(queue time.Duration) { patience.queue = queue }(patience.queue)
+	patience.queue = 0
+	server := start(t)
+	s := begin(t, server.Config())
+	server.Inject(standin.RunJob, standin.Fault{Stall: true})
+	_, err := read(t.Context(), s, "SELECT 1")
+	expectError(t, err, "in BigQuery's queue")
+	if state := server.Jobs()[0].Status.State; state != "DONE" || errors.Is(err, warehouses.ErrTransient) {
+		t.Errorf("the job is %s after %v", state, err)
+	}
+}
+
+func TestOnlyAQueryThatFailsOverItsValuesMayBeAnOverflow(t *testing.T) {
+	s := begin(t, start(t).Config())
+	for query, want := range map[string]bool{"SELECT SUM(n) FROM UNNEST([9223372036854775807, 1]) AS n": true, "SELECT overflow": false} {
+		if _, err := read(t.Context(), s, query); err == nil || errors.Is(err, warehouses.ErrOverflow) != want {
+			t.Errorf("%s gave %v", query, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,10 +12,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/googleapis/gax-go/v2"
 	api "google.golang.org/api/bigquery/v2"
 
-	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/internal/retry"
 )
 
 var notInLabel = regexp.MustCompile(`[^\p{Ll}\p{Lo}0-9_-]+`)
@@ -44,9 +44,9 @@ func (s *session) queryConfiguration(query string) *api.JobConfigurationQuery {
 
 // plan is what a dry run tells of a query.
 type plan struct {
-	columns  []*api.TableFieldSchema
-	bytes    int64
-	location string
+	columns        []*api.TableFieldSchema
+	bytes          int64
+	location, user string
 }
 
 // dryRun costs nothing. BigQuery has no read-only mode, so this is also where
@@ -69,12 +69,7 @@ func (s *session) dryRun(ctx context.Context, query string) (plan, error) {
 	if found.StatementType != "SELECT" || found.Schema == nil {
 		return plan{}, fmt.Errorf("the SQL would run %s; Parity only reads", found.StatementType)
 	}
-	return plan{columns: found.Schema.Fields, bytes: found.TotalBytesProcessed, location: job.JobReference.Location}, nil
-}
-
-func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	plan, err := s.dryRun(ctx, query)
-	return columnsOf(plan.columns), err
+	return plan{columns: found.Schema.Fields, bytes: found.TotalBytesProcessed, location: job.JobReference.Location, user: job.UserEmail}, nil
 }
 
 func (s *session) Estimate(ctx context.Context, query string) (string, error) {
@@ -111,23 +106,38 @@ func unlessDuplicate(err error) error {
 	return err
 }
 
+func (s *session) job(ctx context.Context, reference *api.JobReference) (*api.Job, error) {
+	job, err := call(ctx, s.warehouse, func(ctx context.Context) (*api.Job, error) {
+		return s.rest.Jobs.Get(reference.ProjectId, reference.JobId).Location(reference.Location).Context(ctx).Do()
+	})
+	if err == nil && (job.Status == nil || job.Statistics == nil || job.Configuration == nil) {
+		return nil, errors.New("BigQuery did not describe the job")
+	}
+	return job, err
+}
+
 // finished waits for a job to end, and fails if the job did.
 func (s *session) finished(ctx context.Context, reference *api.JobReference) (*api.Job, error) {
-	for backoff := (gax.Backoff{Initial: patience.pause / 4, Max: 4 * patience.pause}); ; {
-		job, err := call(ctx, s.warehouse, func(ctx context.Context) (*api.Job, error) {
-			return s.rest.Jobs.Get(reference.ProjectId, reference.JobId).Location(reference.Location).Context(ctx).Do()
-		})
-		switch {
-		case err != nil:
+	polls, start := retry.Policy{First: patience.pause / 4, Longest: 4 * patience.pause}.Start(), time.Now()
+	for {
+		job, err := s.job(ctx, reference)
+		if err != nil {
 			return nil, err
-		case job.Status == nil || job.Statistics == nil || job.Configuration == nil:
-			return nil, errors.New("BigQuery did not describe the job")
-		case job.Status.State == "DONE":
+		}
+		if job.Status.State == "DONE" {
 			return job, outcome(job)
-		case gax.Sleep(ctx, backoff.Pause()) != nil:
-			return nil, context.Cause(ctx)
+		}
+		if err := cmp.Or(queuedTooLong(job, start), polls.Wait(ctx)); err != nil {
+			return nil, err
 		}
 	}
+}
+
+func queuedTooLong(job *api.Job, since time.Time) error {
+	if job.Status.State != "PENDING" || time.Since(since) < patience.queue {
+		return nil
+	}
+	return fmt.Errorf("the job waited %s in BigQuery's queue and did not start; run fewer at once, or name a billing_project with free slots", patience.queue)
 }
 
 func outcome(job *api.Job) error {

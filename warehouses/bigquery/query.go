@@ -12,10 +12,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/googleapis/gax-go/v2"
 	"github.com/shopspring/decimal"
 	api "google.golang.org/api/bigquery/v2"
 
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -61,13 +61,23 @@ func (s *session) run(ctx context.Context, job *api.Job) (*api.GetQueryResultsRe
 	if err := s.submit(ctx, job); err != nil {
 		return nil, err
 	}
+	polls, start := retry.Policy{First: patience.pause / 10}.Start(), time.Now()
 	for {
 		page, err := s.page(ctx, job.JobReference, "", firstPageRows)
 		if err != nil || page.JobComplete {
-			return page, err
+			return page, asEvaluation(err)
 		}
-		if gax.Sleep(ctx, patience.pause/10) != nil {
-			return nil, context.Cause(ctx)
+		if time.Since(start) >= patience.queue {
+			waiting, err := s.job(ctx, job.JobReference)
+			if err != nil {
+				return nil, err
+			}
+			if err := queuedTooLong(waiting, start); err != nil {
+				return nil, err
+			}
+		}
+		if err := polls.Wait(ctx); err != nil {
+			return nil, err
 		}
 	}
 }

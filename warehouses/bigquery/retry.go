@@ -3,32 +3,31 @@ package bigquery
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/googleapis/gax-go/v2"
 	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/parity/parity/internal/network"
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 )
 
 var patience = struct {
 	attempts int           // at one request
-	pause    time.Duration // the longest wait before the second attempt; it then doubles
+	pause    time.Duration // the wait before the second attempt; it then doubles
 	silence  time.Duration // the longest wait for a reply
+	queue    time.Duration // the longest wait for a job to start
 	cleanUp  time.Duration // for cancelling a job or dropping a table
-}{attempts: 5, pause: time.Second, silence: 2 * time.Minute, cleanUp: 10 * time.Second}
+}{attempts: 5, pause: time.Second, silence: 2 * time.Minute, queue: 30 * time.Minute, cleanUp: 10 * time.Second}
 
 var (
 	errMiscount = errors.New("the result did not arrive whole")
@@ -46,6 +45,19 @@ func (r *refusal) Error() string {
 		return r.message + " Raise max_bytes_billed, or check fewer columns or partitions."
 	}
 	return r.message
+}
+
+// evaluation is the failure of a query that passed its dry run, over one of its
+// values. BigQuery has one code for all of those, so each may be an overflow.
+type evaluation struct{ error }
+
+func (e evaluation) Unwrap() []error { return []error{e.error, warehouses.ErrOverflow} }
+
+func asEvaluation(err error) error {
+	if r, ok := errors.AsType[*refusal](err); ok && r.reason == "invalidQuery" {
+		return evaluation{err}
+	}
+	return err
 }
 
 func hasCode(err error, code int) bool {
@@ -74,8 +86,8 @@ func causeOf(ctx context.Context, err error) error {
 
 // retry repeats an attempt while it meets passing faults, and then marks the last as transient.
 func (w *warehouse) retry(ctx context.Context, attempt func() error) error {
-	backoff := gax.Backoff{Initial: patience.pause, Max: 32 * patience.pause}
-	for attempts, renewed := 1, false; ; attempts++ {
+	pauses := retry.Policy{First: patience.pause, Longest: 32 * patience.pause, Attempts: patience.attempts}.Start()
+	for renewed := false; ; {
 		err := plain(attempt())
 		switch {
 		case err == nil:
@@ -87,10 +99,8 @@ func (w *warehouse) retry(ctx context.Context, attempt func() error) error {
 				return fmt.Errorf("%w: %w", errSignIn, err)
 			}
 			renewed = true
-		case attempts >= patience.attempts || !mayPass(err) || failedJob(err):
-			return marked(err)
-		case gax.Sleep(ctx, backoff.Pause()) != nil:
-			return context.Cause(ctx)
+		case !mayPass(err) || failedJob(err) || pauses.Wait(ctx) != nil:
+			return causeOf(ctx, marked(err))
 		}
 	}
 }
@@ -113,7 +123,7 @@ func plain(err error) error {
 
 func marked(err error) error {
 	if mayPass(err) {
-		return fmt.Errorf("%w: %w", warehouses.ErrTransient, err)
+		return network.Transient(err)
 	}
 	return err
 }
@@ -126,27 +136,19 @@ func failedJob(err error) bool {
 
 func mayPass(err error) bool {
 	if r, ok := errors.AsType[*refusal](err); ok {
-		return passingCode(r.code) || slices.Contains([]string{"backendError", "internalError", "rateLimitExceeded",
+		return network.IsPassingStatus(r.code) || slices.Contains([]string{"backendError", "internalError", "rateLimitExceeded",
 			"jobBackendError", "jobInternalError", "jobRateLimitExceeded"}, r.reason)
 	}
 	if denied, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return passingCode(denied.Response.StatusCode)
+		return network.IsPassingStatus(denied.Response.StatusCode)
 	}
 	if s, ok := status.FromError(err); ok {
 		return slices.Contains([]codes.Code{codes.Unavailable, codes.Internal, codes.Aborted, codes.DeadlineExceeded, codes.ResourceExhausted}, s.Code())
 	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, errSignIn) {
+	if errors.Is(err, errSignIn) {
 		return false
 	}
-	_, network := errors.AsType[net.Error](err)
-	// net/http does not export the errors of an HTTP/2 body that is cut.
-	cut := strings.HasPrefix(err.Error(), "http2: ") || strings.HasPrefix(err.Error(), "stream error: ")
-	return network || cut || slices.ContainsFunc([]error{io.EOF, io.ErrUnexpectedEOF, errMiscount, errSilent},
-		func(passing error) bool { return errors.Is(err, passing) })
-}
-
-func passingCode(code int) bool {
-	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError && code != http.StatusNotImplemented
+	return network.Classify(err) == network.Lost || errors.Is(err, errMiscount) || errors.Is(err, errSilent)
 }
 
 func miscount(read, total uint64) error {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -95,10 +96,8 @@ func (s *settings) setEndpoints(endpoint string) error {
 	switch hasStorage := s.storageEndpoint != ""; {
 	case hasStorage && err != nil:
 		return errors.New("storage_endpoint is not HOST:PORT or none")
-	case s.plaintext && (!isLoopback(parsed.Hostname()) || hasStorage && !isLoopback(storageHost)):
+	case s.plaintext && (!network.IsLoopback(parsed.Hostname()) || hasStorage && !network.IsLoopback(storageHost)):
 		return errors.New("an endpoint on another machine must use https")
 	}
 	return nil
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/api/googleapi"
 
 	"github.com/parity/parity/internal/scratch"
+	"github.com/parity/parity/internal/staging"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -49,17 +51,9 @@ func (s *session) Stage(ctx context.Context, rows array.RecordReader) (relation 
 	if err != nil {
 		return relation, err
 	}
-	var count int64
-	counted := warehouses.Stream(rows.Schema(), func() (arrow.RecordBatch, error) {
-		batch, err := warehouses.NextBatch(rows)
-		if err == nil {
-			count += batch.NumRows()
-		}
-		return batch, err
-	}, func() {})
-	defer counted.Release()
 	path := filepath.Join(dir.Path, "rows.parquet")
-	if err = warehouses.WriteParquet(path, counted); err == nil && count > 0 {
+	count, err := staging.WritePart(ctx, path, rows, math.MaxUint64)
+	if err == nil && count > 0 {
 		err = s.load(ctx, path, table, count)
 	}
 	if err != nil {
@@ -69,19 +63,15 @@ func (s *session) Stage(ctx context.Context, rows array.RecordReader) (relation 
 }
 
 func stagedFields(schema *arrow.Schema) ([]*api.TableFieldSchema, error) {
-	names := map[arrow.Type]string{arrow.BOOL: "BOOL", arrow.INT64: "INT64", arrow.FLOAT64: "FLOAT64",
-		arrow.STRING: "STRING", arrow.BINARY: "BYTES", arrow.DATE32: "DATE", arrow.TIMESTAMP: "TIMESTAMP"}
-	fields := make([]*api.TableFieldSchema, schema.NumFields())
-	for i, field := range schema.Fields() {
-		fields[i] = &api.TableFieldSchema{Name: field.Name, Type: names[field.Type.ID()]}
-		if exact, ok := field.Type.(*arrow.Decimal128Type); ok {
-			fields[i].Type = typeName(warehouses.Type{Kind: warehouses.Decimal, Precision: int(exact.Precision), Scale: int(exact.Scale)})
-		}
-		if fields[i].Type == "" {
-			return nil, fmt.Errorf("BigQuery cannot stage the column %q of type %s", field.Name, field.Type)
+	columns, err := staging.Columns(schema, dialect)
+	fields := make([]*api.TableFieldSchema, len(columns))
+	for i, column := range columns {
+		fields[i] = &api.TableFieldSchema{Name: column.Name, Type: column.Type.Name}
+		if column.Type.Kind == warehouses.Timestamp {
+			fields[i].Type = "TIMESTAMP"
 		}
 	}
-	return fields, nil
+	return fields, err
 }
 
 // stagedRelation takes the zone off timestamps: a load reads every Parquet timestamp as an instant.

@@ -94,7 +94,7 @@ func TestTimeTravel(t *testing.T) {
 }
 
 func TestTheCatalogListsEverySchemaInBulk(t *testing.T) {
-	server := start(t, `CREATE SCHEMA "raw"`, `CREATE TABLE "raw"."Events" (at TIMESTAMP_TZ(6), ratio FLOAT, doc VARIANT, bytes BINARY, ok BOOLEAN)`,
+	server := start(t, `CREATE SCHEMA "raw"`, `CREATE TABLE "raw"."Events" (seen TIMESTAMP_TZ(6), ratio FLOAT, doc VARIANT, bytes BINARY, ok BOOLEAN)`,
 		"CREATE TABLE orders (id INT, region VARCHAR, price NUMBER(9,2), PRIMARY KEY (region, id))", "INSERT INTO orders VALUES (1, 'north', 2)",
 		"CREATE TABLE lines (o INT, r VARCHAR, FOREIGN KEY (r, o) REFERENCES orders (region, id))", "CREATE VIEW recent AS SELECT id FROM orders")
 	s := begin(t, server)

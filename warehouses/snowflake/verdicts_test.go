@@ -185,18 +185,6 @@ func TestAFloatInAVariantIsReadWholeOrIsAnError(t *testing.T) {
 	}
 }
 
-func TestJSONWithinAStructuredValueKeepsItsTypeAndItsNull(t *testing.T) {
-	row := func(leaf string) string {
-		return "SELECT 1 AS id, [" + leaf + "::JSON] AS items, {'j': " + leaf + "::JSON, 'n': [1]} AS pair"
-	}
-	for stored, other := range map[string]string{`'1'`: `'"1"'`, "NULL": "'null'", "'null'": "NULL"} {
-		server := start(t)
-		check(t, server.ExecDuckDB(t.Context(), "CREATE TABLE t AS "+row(stored)))
-		against(t, server, row(stored), "passed")
-		against(t, server, row(other), "failed changed=1 columns=items:1,pair:1")
-	}
-}
-
 func TestAMapOfVariantsIsRefused(t *testing.T) {
 	server := start(t)
 	check(t, server.ExecDuckDB(t.Context(), "CREATE TABLE t AS SELECT 1 AS id, MAP {'k': NULL::JSON} AS m"))

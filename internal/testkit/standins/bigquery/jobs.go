@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	api "google.golang.org/api/bigquery/v2"
@@ -24,6 +25,7 @@ const (
 type job struct {
 	request *api.Job
 	cancel  context.CancelFunc
+	started atomic.Bool
 	done    chan struct{} // closed once the fields below are set
 
 	statistics api.JobStatistics
@@ -44,6 +46,9 @@ func (j *job) ended() bool {
 func (j *job) describe() *api.Job {
 	described := *j.request
 	described.Status, described.Statistics = &api.JobStatus{State: "RUNNING"}, &api.JobStatistics{}
+	if !j.started.Load() {
+		described.Status.State = "PENDING"
+	}
 	if j.ended() {
 		described.Status.State, described.Statistics = "DONE", &j.statistics
 		if j.err != nil {
@@ -85,7 +90,7 @@ func (s *Server) insertJob(e *exchange) (*api.Job, error) {
 	statistics := api.JobStatistics{TotalBytesProcessed: statement.Bytes, Query: &api.JobStatistics2{
 		StatementType: statement.Type, TotalBytesProcessed: statement.Bytes, Schema: schemaOf(statement.Columns)}}
 	if configuration.DryRun {
-		return &api.Job{Configuration: configuration, Statistics: &statistics, Status: &api.JobStatus{State: "DONE"},
+		return &api.Job{Configuration: configuration, UserEmail: User, Statistics: &statistics, Status: &api.JobStatus{State: "DONE"},
 			JobReference: &api.JobReference{ProjectId: e.PathValue("project"), Location: location}}, err
 	}
 	query.DestinationTable = &api.TableReference{ProjectId: Project, DatasetId: resultsDataset, TableId: request.JobReference.JobId}
@@ -123,6 +128,7 @@ func (s *Server) start(request *api.Job, work func(context.Context, *job, Fault)
 		defer close(j.done)
 		fault := s.nextFault(RunJob)
 		if j.err = fault.strike(ctx); j.err == nil {
+			j.started.Store(true)
 			j.err = work(ctx, j, fault)
 		}
 		if ctx.Err() != nil {

@@ -30,6 +30,9 @@ const (
 	Scratch = "scratch"
 )
 
+// User is whom every token stands for.
+const User = "reader@stand-in.example"
+
 // location is a region, where a job cannot be found without naming it.
 const location = "europe-north1"
 
@@ -43,6 +46,7 @@ type Server struct {
 	storageAddress string
 	lifetime       context.Context // unlike the test's own, it lasts through the test's other clean-ups
 	running        sync.WaitGroup
+	streaming      sync.Map // the names of the tables with a streaming buffer
 
 	mutex   sync.Mutex
 	tokens  map[string]bool

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	api "google.golang.org/api/bigquery/v2"
@@ -15,10 +16,7 @@ import (
 
 const namesPerPage = 2 // few, so that every listing is paged
 
-var (
-	datasets    = []string{Dataset, Scratch}
-	legacyNames = map[string]string{"BOOL": "BOOLEAN", "INT64": "INTEGER", "FLOAT64": "FLOAT", "STRUCT": "RECORD"}
-)
+var legacyNames = map[string]string{"BOOL": "BOOLEAN", "INT64": "INTEGER", "FLOAT64": "FLOAT", "STRUCT": "RECORD"}
 
 func schemaOf(columns []googlesql.Column) *api.TableSchema {
 	if columns == nil {
@@ -55,12 +53,13 @@ func (s *Server) Expiries(dataset string) map[string]time.Time {
 
 func (e *exchange) tableName() (googlesql.Name, error) {
 	name := googlesql.Name{Dataset: googlesql.Dataset{Project: e.PathValue("project"), ID: e.PathValue("dataset")}, Table: e.PathValue("table")}
-	if name.Project != Project || !slices.Contains(datasets, name.ID) {
+	if name.Project != Project || !slices.Contains(e.server.datasets(), name.ID) {
 		return name, refusal("notFound", "Not found: Dataset "+name.Project+":"+name.ID)
 	}
 	return name, nil
 }
 
+// getTable calls a table external if its name starts with external_.
 func (s *Server) getTable(e *exchange) (*api.Table, error) {
 	name, err := e.tableName()
 	if err != nil {
@@ -70,15 +69,59 @@ func (s *Server) getTable(e *exchange) (*api.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	described := &api.Table{Type: "TABLE", Location: location, Schema: schemaOf(table.Columns), NumBytes: table.Bytes(),
+	rows, bytes := table.Size()
+	described := &api.Table{Type: "TABLE", Location: location, Schema: schemaOf(table.Columns), NumRows: uint64(rows), NumBytes: bytes,
+		CreationTime: table.Created.UnixMilli(), LastModifiedTime: uint64(max(table.Modified().UnixMilli(), 0)), TableConstraints: constraintsOf(table),
 		TableReference: &api.TableReference{ProjectId: name.Project, DatasetId: name.ID, TableId: name.Table}}
 	if table.IsView() {
 		described.Type = "VIEW"
+	} else if strings.HasPrefix(name.Table, "external_") {
+		described.Type = "EXTERNAL"
 	}
-	if table.PrimaryKey != nil {
-		described.TableConstraints = &api.TableConstraints{PrimaryKey: &api.TableConstraintsPrimaryKey{Columns: table.PrimaryKey}}
+	if _, held := s.streaming.Load(name.Table); held {
+		described.StreamingBuffer = &api.Streamingbuffer{EstimatedRows: 1}
+	}
+	p := table.Partitioning
+	described.RequirePartitionFilter = p.RequiresFilter
+	if p.Unit != "" {
+		described.TimePartitioning = &api.TimePartitioning{Field: p.Column, Type: p.Unit, ExpirationMs: p.Lifetime.Milliseconds()}
+	} else if p.Column != "" {
+		described.RangePartitioning = &api.RangePartitioning{Field: p.Column, Range: &api.RangePartitioningRange{Start: p.Start, End: p.End, Interval: p.Interval}}
 	}
 	return described, nil
+}
+
+// HoldInStreamingBuffer makes the tables of this name announce rows that are not in storage yet.
+func (s *Server) HoldInStreamingBuffer(table string) { s.streaming.Store(table, true) }
+
+func constraintsOf(table googlesql.Table) *api.TableConstraints {
+	if table.PrimaryKey == nil && table.ForeignKeys == nil {
+		return nil
+	}
+	constraints := &api.TableConstraints{}
+	if table.PrimaryKey != nil {
+		constraints.PrimaryKey = &api.TableConstraintsPrimaryKey{Columns: table.PrimaryKey}
+	}
+	for _, key := range table.ForeignKeys {
+		described := &api.TableConstraintsForeignKeys{ReferencedTable: &api.TableConstraintsForeignKeysReferencedTable{
+			ProjectId: key.Table.Project, DatasetId: key.Table.ID, TableId: key.Table.Table}}
+		for i, column := range key.Columns {
+			described.ColumnReferences = append(described.ColumnReferences,
+				&api.TableConstraintsForeignKeysColumnReferences{ReferencingColumn: column, ReferencedColumn: key.References[i]})
+		}
+		constraints.ForeignKeys = append(constraints.ForeignKeys, described)
+	}
+	return constraints
+}
+
+// datasets lists the two that always exist, and any other that holds a table.
+func (s *Server) datasets() []string {
+	names := []string{Dataset, Scratch}
+	for name := range s.database.Tables() {
+		names = append(names, name.ID)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // insertTable takes scalar columns only.
@@ -129,7 +172,7 @@ func (s *Server) listDatasets(e *exchange) (*api.DatasetList, error) {
 	if e.PathValue("project") != Project {
 		return nil, refusal("notFound", "Not found: Project "+e.PathValue("project"))
 	}
-	names, next := e.pageOf(datasets)
+	names, next := e.pageOf(s.datasets())
 	list := &api.DatasetList{NextPageToken: next}
 	for _, name := range names {
 		list.Datasets = append(list.Datasets, &api.DatasetListDatasets{DatasetReference: &api.DatasetReference{DatasetId: name}})

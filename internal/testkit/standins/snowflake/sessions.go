@@ -220,10 +220,10 @@ func (s *Server) connect(ctx context.Context, user *session) (*sql.Conn, error) 
 	if err != nil {
 		return nil, err
 	}
-	setup := "SET SESSION TimeZone = " + duckText(user.parameters["TIMEZONE"])
 	if user.schema != "" {
-		setup += "; USE DB." + duckName(user.schema)
+		_, _ = conn.ExecContext(ctx, "USE DB."+duckName(user.schema)) // an unknown schema is silently left unset
 	}
+	setup := "SET SESSION TimeZone = " + duckText(user.parameters["TIMEZONE"])
 	if _, err := conn.ExecContext(ctx, setup); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}

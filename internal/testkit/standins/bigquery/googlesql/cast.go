@@ -14,6 +14,7 @@ type expr struct {
 	alias   string  // what a select list would call it
 	literal *string // the value of a text or a number that was written out
 	members []expr  // of a struct that was written out
+	pruning
 }
 
 func build(t Type, template warehouses.Template, arguments ...expr) expr {

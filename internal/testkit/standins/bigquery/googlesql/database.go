@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -31,29 +30,49 @@ func (n Name) String() string { return n.Project + ":" + n.ID + "." + n.Table }
 
 // Table is a table or a view.
 type Table struct {
-	Columns    []Column // of a view, those that it had when it was created
-	PrimaryKey []string
-	Expires    time.Time
-	view       []duckstand.Token
-	versions   []version
+	Columns          []Column // of a view, those that it had when it was created
+	PrimaryKey       []string
+	ForeignKeys      []ForeignKey
+	Partitioning     Partitioning
+	Created, Expires time.Time
+	view             []duckstand.Token
+	versions         []version
+}
+
+// ForeignKey is a constraint that is not enforced.
+type ForeignKey struct {
+	Columns    []string
+	Table      Name
+	References []string
 }
 
 // version is a DuckDB table that never changes, so that history can be read.
 type version struct {
-	since  time.Time
-	stored string
-	bytes  int64
+	since      time.Time
+	stored     string
+	partitions map[string]partition // by id
 }
 
 // IsView reports whether the table is a view.
 func (t Table) IsView() bool { return t.view != nil }
 
-// Bytes is the table's logical size.
-func (t Table) Bytes() int64 {
-	if t.IsView() {
-		return 0
+// latest is zero for a view, and for a table that is being created.
+func (t Table) latest() version {
+	if len(t.versions) == 0 {
+		return version{}
 	}
-	return t.versions[len(t.versions)-1].bytes
+	return t.versions[len(t.versions)-1]
+}
+
+// Modified is the time of the table's last change.
+func (t Table) Modified() time.Time { return t.latest().since }
+
+// Size gives the table's rows and logical bytes.
+func (t Table) Size() (rows, bytes int64) {
+	for _, p := range t.latest().partitions {
+		rows, bytes = rows+p.rows, bytes+p.bytes
+	}
+	return rows, bytes
 }
 
 // Database is safe for concurrent use.
@@ -120,11 +139,13 @@ func (d *Database) Create(ctx context.Context, name Name, table Table) error {
 	if _, err := d.Table(name); err == nil {
 		return &Error{"duplicate", "Already Exists: Table " + name.String()}
 	}
+	time.Sleep(time.Millisecond) // which is the unit of a time of creation
+	table.Created = time.Now()
 	if table.IsView() {
 		d.put(name, table)
 		return nil
 	}
-	return d.write(ctx, name, table, "")
+	return d.write(ctx, name, table, "", false)
 }
 
 // Drop removes a table.
@@ -145,21 +166,23 @@ func (d *Database) insert(ctx context.Context, name Name, rows string) error {
 	if err != nil {
 		return err
 	}
-	return d.write(ctx, name, table, "FROM "+table.versions[len(table.versions)-1].stored+" UNION ALL ("+rows+")")
+	return d.write(ctx, name, table, "FROM "+table.latest().stored+" UNION ALL ("+rows+")", false)
 }
 
-func (d *Database) write(ctx context.Context, name Name, table Table, rows string) error {
+func (d *Database) write(ctx context.Context, name Name, table Table, rows string, deletion bool) error {
 	d.serial++
 	next := version{stored: fmt.Sprint("version", d.serial)}
 	script := "CREATE TABLE " + next.stored + " (" + listed(table.Columns, storedColumn) + ");"
 	if rows != "" {
 		script += "INSERT INTO " + next.stored + " " + rows + ";"
 	}
-	measured, err := d.texts(ctx, script+"SELECT coalesce(sum(list_sum(["+listed(table.Columns, logicalSize)+"])), 0)::BIGINT FROM "+next.stored)
+	_, err := d.texts(ctx, script)
+	if err == nil {
+		next.partitions, err = d.measure(ctx, table, next.stored, deletion)
+	}
 	if err != nil {
 		return err
 	}
-	next.bytes, err = strconv.ParseInt(*measured[0][0], 10, 64)
 	next.since = time.Now().Truncate(time.Microsecond)
 	table.versions = append(slices.Clone(table.versions), next)
 	d.put(name, table)

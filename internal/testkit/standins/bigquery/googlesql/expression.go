@@ -20,6 +20,15 @@ func (s *scope) product(c *cursor) expr { return s.chain(c, arithmetic, s.signed
 
 func (s *scope) condition(c *cursor) string { return s.expression(c).coerced(boolean).sql }
 
+// where reads a condition, and lets it prune the tables that it tests.
+func (s *scope) where(c *cursor) string {
+	e := s.expression(c)
+	for read, filter := range e.filters {
+		read.filters = append(read.filters, filter)
+	}
+	return e.coerced(boolean).sql
+}
+
 func (s *scope) chain(c *cursor, combine func(expr, string, expr) expr, operand func(*cursor) expr, operators ...string) expr {
 	e := operand(c)
 	for operator := c.takeOne(operators...); operator != ""; operator = c.takeOne(operators...) {
@@ -29,7 +38,9 @@ func (s *scope) chain(c *cursor, combine func(expr, string, expr) expr, operand 
 }
 
 func logical(left expr, operator string, right expr) expr {
-	return build(boolean, "($1 $2 $3)", left.coerced(boolean), raw(operator), right.coerced(boolean))
+	e := build(boolean, "($1 $2 $3)", left.coerced(boolean), raw(operator), right.coerced(boolean))
+	e.filters = joinFilters(left.filters, operator, right.filters)
+	return e
 }
 
 func (s *scope) negation(c *cursor) expr {
@@ -38,10 +49,15 @@ func (s *scope) negation(c *cursor) expr {
 	}
 	left := s.sum(c)
 	if operator := c.takeOne("=", "<>", "!=", "<=", ">=", "<", ">", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"); operator != "" {
-		return compare(left, operator, s.sum(c))
+		right := s.sum(c)
+		e := compare(left, operator, right)
+		if columnReference.MatchString(left.sql) && columnReference.MatchString(right.sql) {
+			return e
+		}
+		return e.testing(left).testing(right)
 	}
 	if test := c.takeOne("IS NULL", "IS NOT NULL", "IS TRUE", "IS NOT TRUE", "IS FALSE", "IS NOT FALSE"); test != "" {
-		return build(boolean, "($1 $2)", left, raw(test))
+		return build(boolean, "($1 $2)", left, raw(test)).testing(left)
 	}
 	operator := c.takeOne("IN", "BETWEEN", "LIKE", "NOT IN", "NOT BETWEEN", "NOT LIKE")
 	switch positive, negated := strings.CutPrefix(operator, "NOT "); {
@@ -50,7 +66,7 @@ func (s *scope) negation(c *cursor) expr {
 	case negated:
 		return build(boolean, "(NOT $1)", s.membership(c, left, positive))
 	default:
-		return s.membership(c, left, positive)
+		return s.membership(c, left, positive).testing(left)
 	}
 }
 

@@ -42,7 +42,13 @@ func (s *scope) call(c *cursor) expr {
 func (s *scope) conversion(c *cursor) expr {
 	e := s.expression(c)
 	c.expect("AS")
-	return e.cast(readType(c))
+	to := readType(c)
+	if to.is(date, datetime, timestamp) {
+		return e.cast(to).derived(e)
+	}
+	converted := e.cast(to)
+	converted.pruning = pruning{}
+	return converted
 }
 
 func (s *scope) aliased(c *cursor) expr {
@@ -62,10 +68,10 @@ func timeUnit(c *cursor) expr {
 func (s *scope) truncation(c *cursor) expr {
 	e := s.expression(c)
 	if !e.is(timestamp) {
-		e = e.coerced(datetime)
+		e = e.coerced(datetime).derived(e)
 	}
 	c.expect(",")
-	return build(e.Type, "CAST(date_trunc('$2', $1) AS TIMESTAMP)", e, timeUnit(c))
+	return build(e.Type, "CAST(date_trunc('$2', $1) AS TIMESTAMP)", e, timeUnit(c)).derived(e)
 }
 
 func (s *scope) shift(c *cursor, function string) expr {
@@ -194,6 +200,7 @@ var functions = map[string]function{
 	"REPLACE":  only(takes(text, text, text), text, "replace($1, $2, $3)"),
 	"SUBSTR":   overloads(signature{takes(text, integer), text, "substr($1, $2)"}, signature{takes(text, integer, integer), text, "substr($1, $2, $3)"}),
 	"MD5":      overloads(signature{takes(text), binary, "unhex(md5($1))"}, signature{takes(binary), binary, "unhex(md5($1))"}),
+	"SHA256":   only(takes(text), binary, "unhex(sha256($1))"),
 	"TO_HEX":   only(takes(binary), text, "lower(hex($1))"),
 	"FROM_HEX": only(takes(text), binary, "unhex($1)"),
 	"FORMAT":   only(takes(text, float), text, "printf($1, $2)"),
@@ -205,6 +212,7 @@ var functions = map[string]function{
 	"GENERATE_ARRAY":  only(takes(integer, integer), arrayOf(integer), "generate_series($1, $2)"),
 	"ARRAY_LENGTH":    counted(1, 1, func(a []expr) expr { return build(integer, "len($1)", a[0].coerced(arrayOf(a[0].element()))) }),
 
+	"UNIX_MICROS":      only(takes(timestamp), integer, "epoch_us($1)"),
 	"FORMAT_DATE":      only(takes(text, date), text, "bq_format_time($1, CAST(epoch_us($2) AS VARCHAR))"),
 	"FORMAT_TIME":      only(takes(text, clock), text, "bq_format_time($1, CAST(epoch_us($2) AS VARCHAR))"),
 	"FORMAT_DATETIME":  only(takes(text, datetime), text, "bq_format_time($1, CAST(epoch_us($2) AS VARCHAR))"),

@@ -20,7 +20,8 @@ type relation struct {
 // under gives the columns as seen through an alias.
 func (r relation) under(alias string) []expr {
 	return mapped(r.columns, func(i int, column expr) expr {
-		return expr{sql: alias + "." + position(i), Type: column.typed().Type, alias: column.alias}
+		return expr{sql: alias + "." + position(i), Type: column.typed().Type, alias: column.alias,
+			pruning: pruning{scan: column.scan, onStored: column.onStored}}
 	})
 }
 
@@ -146,7 +147,7 @@ func (s *scope) selection(c *cursor) relation {
 		refuse("Query without columns or without a FROM clause cannot go on with %q", c.peek().Text)
 	}
 	if c.take("WHERE") {
-		clauses += " WHERE " + s.condition(c)
+		clauses += " WHERE " + s.where(c)
 	}
 	s.aliases = columns
 	if c.take("GROUP BY") {
@@ -231,8 +232,13 @@ func (s *scope) fromItem(c *cursor) string {
 	} else {
 		path := readPath(c)
 		alias = c.alias(path[len(path)-1])
-		var named bool
-		if source, named = s.named[strings.ToLower(strings.Join(path, "."))]; !named {
+		named, isNamed := s.named[strings.ToLower(strings.Join(path, "."))]
+		switch {
+		case isNamed:
+			source = named
+		case len(path) == 4 && path[2] == "INFORMATION_SCHEMA" && path[3] == "PARTITIONS":
+			source = s.partitionsView(Dataset{path[0], path[1]})
+		default:
 			source = s.read(s.qualify(path), s.systemTime(c))
 		}
 	}

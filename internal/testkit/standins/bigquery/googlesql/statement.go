@@ -16,7 +16,7 @@ import (
 type Statement struct {
 	Type    string // SELECT, INSERT, SCRIPT and so on
 	Columns []Column
-	Bytes   int64 // the size of all the tables that it reads
+	Bytes   int64 // the size of all the partitions that it reads
 	// Run gives rows as the REST API spells them, with timestamps in microseconds.
 	Run func(context.Context) ([][]*string, error)
 }
@@ -27,7 +27,7 @@ type translation struct {
 	home  Dataset
 	now   time.Time
 	asOf  map[Name]time.Time
-	bytes int64
+	scans []*scan
 }
 
 // Prepare translates a statement. Its error is an [*Error].
@@ -45,7 +45,7 @@ func (d *Database) Prepare(sql string, home Dataset) (statement Statement, err e
 	parts := slices.DeleteFunc(duckstand.Split(tokens, ";"), func(part []duckstand.Token) bool { return len(part) == 0 })
 	statements := mapped(parts, func(_ int, part []duckstand.Token) Statement { return whole(part, root.statement) })
 	if len(statements) == 1 {
-		statements[0].Bytes = root.bytes
+		statements[0].Bytes = root.bytesRead()
 		return statements[0], nil
 	}
 	return change("SCRIPT", func(ctx context.Context) error {
@@ -81,6 +81,7 @@ func (s *scope) statement(c *cursor) Statement {
 		c.expect("AS")
 		view := Table{view: c.tokens}
 		view.Columns = s.query(c).schema()
+		s.scans = nil // defining a view reads nothing
 		return change("CREATE_VIEW", func(ctx context.Context) error { return s.Create(ctx, name, view) })
 	case c.takeOne("DROP TABLE", "DROP VIEW") != "":
 		optional, name := c.take("IF EXISTS"), s.qualify(readPath(c))
@@ -92,6 +93,10 @@ func (s *scope) statement(c *cursor) Statement {
 		})
 	case c.takeOne("INSERT INTO", "INSERT") != "":
 		return s.insertion(c)
+	case c.take("DELETE FROM"):
+		return s.deletion(c)
+	case c.take("UPDATE"):
+		return s.update(c)
 	}
 	query := s.query(c)
 	return Statement{Type: "SELECT", Columns: query.schema(), Run: func(ctx context.Context) (rows [][]*string, err error) {
@@ -139,10 +144,13 @@ func (s *scope) read(name Name, at time.Time) relation {
 	s.asOf[name] = at
 	for _, version := range slices.Backward(table.versions) {
 		if at.IsZero() || !version.since.After(at) {
-			if !seen {
-				s.bytes += version.bytes
+			read := &scan{name: name, table: table, version: version}
+			s.scans = append(s.scans, read)
+			columns := mapped(table.Columns, func(_ int, c Column) expr { return expr{Type: c.Type, alias: c.Name} })
+			if at := table.partitionColumn(); at >= 0 {
+				columns[at].pruning = pruning{scan: read, onStored: position(at)}
 			}
-			return relation{"FROM " + version.stored, mapped(table.Columns, func(_ int, c Column) expr { return expr{Type: c.Type, alias: c.Name} })}
+			return relation{"FROM " + version.stored, columns}
 		}
 	}
 	refuse("Invalid snapshot time for table %s", name)
@@ -151,9 +159,11 @@ func (s *scope) read(name Name, at time.Time) relation {
 
 func (s *scope) createTable(c *cursor) Statement {
 	name := s.qualify(readPath(c))
-	if c.take("AS") {
+	if !c.peek().Is("(") {
+		partitioning := readPartitioning(c)
+		c.expect("AS")
 		query := s.query(c)
-		table := Table{Columns: query.schema()}
+		table := Table{Columns: query.schema(), Partitioning: partitioning}
 		rows := query.storedIn(table)
 		return change("CREATE_TABLE_AS_SELECT", func(ctx context.Context) error {
 			if err := s.Create(ctx, name, table); err != nil {
@@ -164,15 +174,22 @@ func (s *scope) createTable(c *cursor) Statement {
 	}
 	table := within(c, func(c *cursor) (table Table) {
 		for more := true; more; more = c.take(",") {
-			if c.take("PRIMARY KEY") {
+			switch {
+			case c.take("PRIMARY KEY"):
 				table.PrimaryKey = within(c, commas((*cursor).name))
 				c.expect("NOT ENFORCED")
-			} else {
+			case c.take("FOREIGN KEY"):
+				columns := within(c, commas((*cursor).name))
+				c.expect("REFERENCES")
+				table.ForeignKeys = append(table.ForeignKeys, ForeignKey{columns, s.qualify(readPath(c)), within(c, commas((*cursor).name))})
+				c.expect("NOT ENFORCED")
+			default:
 				table.Columns = append(table.Columns, readColumn(c))
 			}
 		}
 		return table
 	})
+	table.Partitioning = readPartitioning(c)
 	return change("CREATE_TABLE", func(ctx context.Context) error { return s.Create(ctx, name, table) })
 }
 
