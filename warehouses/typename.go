@@ -24,9 +24,13 @@ var commonTypes = func() map[string]Type {
 		"float":                                  {Kind: Float},
 		"double|double precision|float8|float64": {Kind: Float, Bits: 64},
 		"real|float4|float32":                    {Kind: Float, Bits: 32},
-		"text|string|varchar|character varying|nvarchar|uuid": {Kind: Text},
-		"char|character|bpchar|nchar":                         {Kind: Text, Padded: true},
-		"binary|varbinary|bytes|bytea|blob|varbyte":           {Kind: Binary},
+		"text|string|varchar|character varying|nvarchar": {Kind: Text},
+		"uuid":                        {Kind: Text, Only: UUID},
+		"ipaddress":                   {Kind: Text, Only: IPAddress},
+		"enum":                        {Kind: Text, Only: Enum},
+		"unsigned":                    {Kind: Integer, Bits: 65, Unsigned: true},
+		"char|character|bpchar|nchar": {Kind: Text, Padded: true},
+		"binary|varbinary|bytes|bytea|blob|varbyte": {Kind: Binary},
 		"date":                            {Kind: Date},
 		"time|time without time zone":     {Kind: Time, Scale: 6},
 		"json|jsonb|variant|super|object": {Kind: JSON},
@@ -61,12 +65,13 @@ type typeParser struct {
 var (
 	typeWords     = regexp.MustCompile(`^\s*"?([\pL_][\w. ]*)"?`)
 	typeArguments = regexp.MustCompile(`^\s*\(((?:[^()']|'[^']*')*)\)([A-Za-z ]*)`)
-	typeWidths    = regexp.MustCompile(`^\s*(\d{1,9})\s*(?:,\s*(\d{1,4})|(bits))?\s*$`)
+	typeWidths    = regexp.MustCompile(`^\s*(\d{1,9})\s*(?:,\s*(-?\d{1,4})|(bits|bytes))?\s*$`)
+	enumLabel     = regexp.MustCompile(`'((?:[^']|'')*)'`)
 	typeNotNull   = regexp.MustCompile(`(?i)\s*\bnot null\s*$`)
 	nestedOpen    = regexp.MustCompile(`(?i)^\s*(array|list|map|struct|row|object)\s*[<(]`)
 	nestedClose   = regexp.MustCompile(`^\s*[>)]`)
 	nestedComma   = regexp.MustCompile(`^\s*,`)
-	arraySuffix   = regexp.MustCompile(`^\s*\[\d*\]`)
+	arraySuffix   = regexp.MustCompile(`^\s*\[(\d{0,9})\]`)
 	fieldName     = regexp.MustCompile("^\\s*(?:\"((?:[^\"]|\"\")*)\"|`((?:[^`]|``)*)`|([^\\s:,<>()]+))\\s*:?")
 )
 
@@ -90,10 +95,12 @@ func (p *typeParser) parse(depth int) (parsed Type, ok bool) {
 	}
 	for ; ok && depth <= MaxNesting; depth++ {
 		parsed.Name = strings.TrimSpace(start[:len(start)-len(p.rest)])
-		if p.take(arraySuffix) == nil {
+		suffix := p.take(arraySuffix)
+		if suffix == nil {
 			return parsed, true
 		}
-		parsed = Type{Kind: Array, Element: new(parsed)}
+		length, _ := strconv.Atoi(suffix[1]) // zero if none is written
+		parsed = Type{Kind: Array, Element: new(parsed), Length: length}
 	}
 	return Type{}, false
 }
@@ -140,18 +147,27 @@ func (p *typeParser) scalar() (Type, bool) {
 	if !known {
 		parsed = commonTypes[name]
 	}
+	if parsed.Only == Enum {
+		for _, label := range enumLabel.FindAllStringSubmatch(arguments, -1) {
+			parsed.Labels = append(parsed.Labels, strings.ReplaceAll(label[1], "''", "'"))
+		}
+	}
 	widths := typeWidths.FindStringSubmatch(arguments)
 	if widths == nil {
 		return parsed, true
 	}
 	first, _ := strconv.Atoi(widths[1])
 	switch {
-	case widths[3] != "":
+	case widths[3] == "bits" && parsed.Unsigned:
+		parsed.Bits = first + 1
+	case widths[3] == "bits":
 		parsed.Bits = first
 	case parsed.Kind == Decimal:
-		parsed.Precision = first
-		parsed.Scale, _ = strconv.Atoi(widths[2])
-	case parsed.Kind == Text || parsed.Kind == Binary:
+		scale, _ := strconv.Atoi(widths[2])
+		parsed = DecimalType(first, scale)
+	case parsed.Kind == Text:
+		parsed.Length, parsed.LengthInBytes = first, widths[3] == "bytes"
+	case parsed.Kind == Binary:
 		parsed.Length = first
 	case parsed.Kind == Time || parsed.Kind == Timestamp || parsed.Kind == TimestampTZ:
 		parsed.Scale = first

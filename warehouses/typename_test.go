@@ -16,11 +16,17 @@ var typeNames = map[string]string{
 	"char(3)":                     "char(3)",
 	"timestamp(3) with time zone": "timestamptz(3)",
 	"TIMESTAMP_NTZ":               "timestamp(6)",
-	"jsonb[3][]":                  "json[][]",
+	"jsonb[3][]":                  "json[3][]",
 	"array<map<string,date>>":     "map(text, date)[]",
 	"struct<`a b`:int,c:bytes>":   `struct("a b" integer, "c" binary)`,
 	`row("a""b" array(real))`:     `struct("a""b" float(32 bits)[])`,
 	"ENUM('a)', 'b')":             "enum('a)', 'b')",
+	"enum('it''s','')":            "enum('it''s', '')",
+	"UUID[]":                      "uuid[]",
+	"numeric(5, -2)":              "decimal(5,-2)",
+	"numeric(2,5)":                "decimal(2,5)",
+	"unsigned(8 bits)":            "unsigned(8 bits)",
+	"text(63 bytes)":              "text(63 bytes)",
 	"interval day to second":      "interval day to second",
 }
 

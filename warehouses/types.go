@@ -55,18 +55,58 @@ type Type struct {
 	Name string
 	// Bits is the width of a float, or of a signed binary integer.
 	Bits int
+	// Unsigned marks a binary integer that is never negative. Bits is then one
+	// more than its width: that of a signed integer with the same largest value.
+	Unsigned bool
 	// Precision counts the digits of a decimal, or of an integer that has no Bits.
 	Precision int
 	// Scale counts the digits after the point of a decimal or of a time's seconds.
 	Scale int
-	// Length is the most characters of text, or bytes of binary.
+	// Zeros counts the digits of Precision that can only be 0. See [DecimalType].
+	Zeros int
+	// In64Bits marks a timestamp or a decimal whose range is cut short since it is
+	// a 64-bit count of its smallest unit. Nanoseconds so reach from 1677 to 2262.
+	In64Bits bool
+	// Length is the most characters of text, the most bytes of binary, or the
+	// number of elements that every value of an array has.
 	Length int
+	// LengthInBytes says that a text's Length counts the bytes of its UTF-8.
+	LengthInBytes bool
 	// Padded marks CHAR(n), whose trailing blanks are not part of the value.
 	Padded bool
+	// Only is set where a text type holds only texts of one form.
+	Only TextForm
+	// Labels are the values of an [Enum].
+	Labels []string
 
 	Element *Type    // of an array; the value of a map
 	Key     *Type    // of a map
 	Fields  []Column // of a struct
+}
+
+// TextForm is a set of texts. [ParseType] knows each by this name.
+type TextForm string
+
+// The forms.
+const (
+	UUID      TextForm = "uuid"
+	IPAddress TextForm = "ipaddress"
+	Enum      TextForm = "enum"
+)
+
+// DecimalType is DECIMAL(precision, scale) as declared. A negative scale ends
+// each number in zeros, and a scale above the precision starts its fraction with zeros.
+func DecimalType(precision, scale int) Type {
+	digits := max(precision, precision-scale, scale)
+	return Type{Kind: Decimal, Precision: digits, Scale: max(scale, 0), Zeros: digits - precision}
+}
+
+// declared undoes [DecimalType].
+func (t Type) declared() (precision, scale int) {
+	if t.Scale == 0 {
+		return t.Precision - t.Zeros, -t.Zeros
+	}
+	return t.Precision - t.Zeros, t.Scale
 }
 
 // Column is a named part of a relation or of a struct.
@@ -143,6 +183,8 @@ func (t Type) Shape() string { return t.write(false) }
 
 func (t Type) write(widths bool) string {
 	switch {
+	case t.Kind == Array && t.Length > 0 && widths:
+		return fmt.Sprintf("%s[%d]", t.Element.write(widths), t.Length)
 	case t.Kind == Array:
 		return t.Element.write(widths) + "[]"
 	case t.Kind == Map:
@@ -157,10 +199,23 @@ func (t Type) write(widths bool) string {
 		return t.Kind.String()
 	case t.Kind == Other && t.Name != "":
 		return strings.ToLower(t.Name)
+	case t.Unsigned:
+		return fmt.Sprintf("unsigned(%d bits)", t.Bits-1)
 	case t.Bits > 0:
 		return fmt.Sprintf("%s(%d bits)", t.Kind, t.Bits)
 	case t.Precision > 0:
-		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+		precision, scale := t.declared()
+		return fmt.Sprintf("decimal(%d,%d)", precision, scale)
+	case t.Only == Enum:
+		labels := make([]string, len(t.Labels))
+		for i, label := range t.Labels {
+			labels[i] = QuoteWith("'")(label)
+		}
+		return "enum(" + strings.Join(labels, ", ") + ")"
+	case t.Only != "":
+		return string(t.Only)
+	case t.LengthInBytes:
+		return fmt.Sprintf("text(%d bytes)", t.Length)
 	case t.Padded && t.Length > 0:
 		return fmt.Sprintf("char(%d)", t.Length)
 	case t.Length > 0:

@@ -13,20 +13,19 @@ import (
 var ownTypes = map[string]warehouses.Type{
 	"integer":      {Kind: warehouses.Integer, Bits: 32},
 	"hugeint":      {Kind: warehouses.Integer, Bits: 128},
-	"utinyint":     {Kind: warehouses.Integer, Bits: 9},
-	"usmallint":    {Kind: warehouses.Integer, Bits: 17},
-	"uinteger":     {Kind: warehouses.Integer, Bits: 33},
-	"ubigint":      {Kind: warehouses.Integer, Bits: 65},
-	"uhugeint":     {Kind: warehouses.Integer, Bits: 129},
+	"utinyint":     {Kind: warehouses.Integer, Bits: 9, Unsigned: true},
+	"usmallint":    {Kind: warehouses.Integer, Bits: 17, Unsigned: true},
+	"uinteger":     {Kind: warehouses.Integer, Bits: 33, Unsigned: true},
+	"ubigint":      {Kind: warehouses.Integer, Bits: 65, Unsigned: true},
+	"uhugeint":     {Kind: warehouses.Integer, Bits: 129, Unsigned: true},
 	"bignum":       {Kind: warehouses.Integer},
 	"float":        {Kind: warehouses.Float, Bits: 32},
-	"enum":         {Kind: warehouses.Text},
 	"timestamp_s":  {Kind: warehouses.Timestamp},
 	"timestamp_ms": {Kind: warehouses.Timestamp, Scale: 3},
-	"timestamp_ns": {Kind: warehouses.Timestamp, Scale: 9},
+	"timestamp_ns": {Kind: warehouses.Timestamp, Scale: 9, In64Bits: true},
 	"time_ns":      {Kind: warehouses.Time, Scale: 9},
 
-	"timestamptz_ns": {Kind: warehouses.TimestampTZ, Scale: 9},
+	"timestamptz_ns": {Kind: warehouses.TimestampTZ, Scale: 9, In64Bits: true},
 }
 
 func parseType(name string) warehouses.Type {

@@ -9,9 +9,8 @@ import (
 )
 
 var ownTypes = map[string]warehouses.Type{
-	"integer":   {Kind: warehouses.Integer, Bits: 32},
-	"unknown":   {Kind: warehouses.Null},
-	"ipaddress": {Kind: warehouses.Text},
+	"integer": {Kind: warehouses.Integer, Bits: 32},
+	"unknown": {Kind: warehouses.Null},
 	// Newer servers have these, with no bound on their digits.
 	"number":  {Kind: warehouses.Other},
 	"variant": {Kind: warehouses.Other},

@@ -36,8 +36,8 @@ func BuiltInType(oid uint32, modifier int32) (t warehouses.Type, known bool) {
 	case t.Kind == warehouses.Decimal && widths > 0:
 		// The scale has 11 signed bits: it may be negative, or exceed the precision.
 		precision, scale := widths>>16, (widths&0x7ff^0x400)-0x400
-		t.Name += fmt.Sprintf("(%d,%d)", precision, scale)
-		t.Precision, t.Scale = max(precision, precision-scale, scale), max(scale, 0)
+		t = warehouses.DecimalType(precision, scale)
+		t.Name = fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	case t.Kind == warehouses.Text && widths > 0:
 		t.Name += fmt.Sprintf("(%d)", widths)
 		t.Length = widths
