@@ -5,16 +5,20 @@ package pgwire
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/liveness"
 )
 
 const (
@@ -33,6 +37,7 @@ func ParseURL(url string) (*pgconn.Config, error) {
 	if err != nil {
 		return nil, explainURL(err)
 	}
+	verifyOtherHosts(config, url)
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	// By default the driver answers a cancelled context by hanging up, which loses the transaction.
@@ -40,6 +45,11 @@ func ParseURL(url string) (*pgconn.Config, error) {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: patience}
 	}
 	return config, nil
+}
+
+// hangUpOnCancel is the driver's own answer to a cancelled context.
+func hangUpOnCancel(conn *pgconn.PgConn) ctxwatch.Handler {
+	return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn()}
 }
 
 // Conn is one connection. It runs one statement at a time.
@@ -51,7 +61,10 @@ type Conn struct {
 	// HexBytes is the number of a type whose text is the hex digits of its bytes, or zero.
 	HexBytes uint32
 
-	pg *pgconn.PgConn
+	pg           *pgconn.PgConn
+	config       *pgconn.Config
+	watchdog     liveness.Watchdog
+	stopWatching func()
 	// abandon ends the latest query, if its rows are still coming.
 	abandon func()
 }
@@ -66,19 +79,38 @@ const (
 	FailedTransaction Transaction = 'E'
 )
 
-// Connect signs in and calls setUp, each within the connection timeout.
+// Connect signs in and calls setUp, each within the connection timeout. From then
+// on, a statement ends with an error if the server freezes or its answer is lost.
 func Connect(ctx context.Context, config *pgconn.Config, setUp func(context.Context, *Conn) error) (*Conn, error) {
-	pg, err := pgconn.ConnectConfig(ctx, config)
+	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
+	c := &Conn{config: config, abandon: func() {}, stopWatching: stopWatching}
+	pg, reached, err := connectWatched(ctx, *config, &c.watchdog)
 	if err != nil {
+		stopWatching()
 		return nil, explainConnect(ctx, config, err)
 	}
-	c := &Conn{pg: pg, abandon: func() {}}
-	ctx, cancel := context.WithTimeoutCause(ctx, config.ConnectTimeout, transient(errors.New("the server stopped answering after the sign-in")))
+	c.pg = pg
+	ctx, cancel := context.WithTimeoutCause(ctx, config.ConnectTimeout, network.Transient(errors.New("the server stopped answering after the sign-in")))
 	defer cancel()
 	if err := setUp(ctx, c); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
+	server := backend{reached, pg.PID(), pg.ParameterStatus("application_name")}
+	go c.watchdog.Watch(watching, silence, func(ctx context.Context) error { return server.probe(ctx, *config) }, func() { _ = pg.Conn().Close() })
 	return c, nil
+}
+
+// Server says what the connection's settings and socket tell: the hosts, the database, the user and the use of TLS.
+func (c *Conn) Server() warehouses.Server {
+	all := attempts(c.config)
+	hosts := make([]string, len(all))
+	for i, attempt := range all {
+		_, hosts[i] = pgconn.NetworkAddress(attempt.Host, attempt.Port)
+	}
+	_, encrypted := c.pg.Conn().(*tls.Conn)
+	verified := !slices.ContainsFunc(all, func(attempt *pgconn.FallbackConfig) bool { return !verifies(attempt) })
+	return warehouses.Server{Host: strings.Join(slices.Compact(hosts), ","), Database: cmp.Or(c.config.Database, c.config.User), User: c.config.User,
+		Version: c.pg.ParameterStatus("server_version"), Encrypted: encrypted, Verified: verified}
 }
 
 // Exec runs Parity's own statements, which may be several, with no prelude.
@@ -113,6 +145,7 @@ func (c *Conn) Fields(ctx context.Context, query string) ([]pgconn.FieldDescript
 // It never fails: a connection that is already lost is as good as closed.
 func (c *Conn) Close() error {
 	c.abandon()
+	c.stopWatching()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_ = c.pg.Close(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -26,8 +26,6 @@ var passingStates = []string{
 
 var errMalformedURL = errors.New("the URL is not of the form SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE; " +
 	"write special characters in the password as %XX")
-
-func transient(err error) error { return fmt.Errorf("%w: %w", warehouses.ErrTransient, err) }
 
 // explainURL passes on only the complaints that cannot quote a part of a password.
 func explainURL(err error) error {
@@ -48,19 +46,24 @@ func explainConnect(ctx context.Context, config *pgconn.Config, err error) error
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return fmt.Errorf("signing in to %s: %w", address, fromServer(refusal))
 	}
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
-		return fmt.Errorf("connecting to %s: no such host", address)
+	if isTimeout(err) {
+		return network.Transient(fmt.Errorf("connecting to %s: no answer within %s", address, config.ConnectTimeout))
 	}
-	if errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err) {
-		return transient(fmt.Errorf("connecting to %s: no answer within %s", address, config.ConnectTimeout))
+	fault := network.Classify(err)
+	if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		err = failure.Unwrap()
 	}
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op != "remote error" { // that one is a TLS alert
-		return transient(fmt.Errorf("connecting to %s: %w", address, network.Err))
+	switch {
+	case fault == network.Lost, fault == network.UnknownHost:
+		return network.Explain(address, err)
+	case slices.ContainsFunc(attempts(config), verifies): // the driver has no type for a server that declines TLS
+		return fmt.Errorf("connecting to %s: %w; %s", address, err, tlsAdvice)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return transient(fmt.Errorf("connecting to %s: the server hung up", address))
-	}
-	return err
+	return fmt.Errorf("connecting to %s: %w", address, err)
+}
+
+func isTimeout(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err)
 }
 
 func (c *Conn) explain(ctx context.Context, err error) error {
@@ -72,20 +75,33 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	case refused:
 		return fromServer(refusal)
+	case c.watchdog.Err() != nil:
+		return c.watchdog.Err()
 	case c.pg.IsClosed():
-		return transient(fmt.Errorf("the connection was lost: %w", err))
+		return network.Transient(fmt.Errorf("the connection was lost: %w", err))
 	}
 	return err
 }
 
-// fromServer leaves out the error's detail, which may quote rows.
-func fromServer(refusal *pgconn.PgError) error {
-	message := refusal.Message
-	if refusal.Hint != "" {
-		message += " (" + strings.TrimSuffix(refusal.Hint, ".") + ")"
+// Refusal is an error that the server sent, without its detail, which may quote rows.
+type Refusal struct {
+	// State is the SQLSTATE, and Routine the function of the server that raised it.
+	State, Routine string
+	message        string
+}
+
+func (r Refusal) Error() string { return r.message }
+
+// Is lets [errors.Is] see a number out of range as [warehouses.ErrOverflow].
+func (r Refusal) Is(target error) bool { return target == warehouses.ErrOverflow && r.State == "22003" }
+
+func fromServer(sent *pgconn.PgError) error {
+	refusal := Refusal{sent.Code, sent.Routine, sent.Message}
+	if sent.Hint != "" {
+		refusal.message += " (" + strings.TrimSuffix(sent.Hint, ".") + ")"
 	}
-	if slices.Contains(passingStates, refusal.Code) {
-		return transient(errors.New(message))
+	if slices.Contains(passingStates, sent.Code) {
+		return network.Transient(refusal)
 	}
-	return errors.New(message)
+	return refusal
 }
