@@ -55,7 +55,8 @@ func (w *workspace) Table(ctx context.Context, name warehouses.Name) (warehouses
 	}
 	schema, table := found[0][0], found[0][1]
 	from := dialect.Name(w.catalog) + "." + dialect.Name(schema) + "." + dialect.Name(table)
-	relation := warehouses.Relation{From: from, Size: func(ctx context.Context) (int64, error) { return w.size(ctx, from) }}
+	// A file has one catalog, by whatever path it is attached.
+	relation := warehouses.Relation{From: from, Identity: "duckdb/" + from, Size: func(ctx context.Context) (int64, error) { return w.size(ctx, from) }}
 	if relation.Columns, err = w.Describe(ctx, from); err != nil {
 		return warehouses.Relation{}, err
 	}

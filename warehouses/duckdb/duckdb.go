@@ -119,8 +119,10 @@ func attach(ctx context.Context, config warehouses.Config) (warehouses.Warehouse
 func (e *Engine) attach(ctx context.Context, path string) (string, error) {
 	e.attaching.Lock()
 	defer e.attaching.Unlock()
-	if catalog, ok := e.catalogs[path]; ok {
-		return catalog, nil
+	for attached, catalog := range e.catalogs {
+		if isSameFile(attached, path) {
+			return catalog, nil
+		}
 	}
 	catalog, _, _ := strings.Cut(filepath.Base(path), ".")
 	var taken bool
@@ -136,6 +138,12 @@ func (e *Engine) attach(ctx context.Context, path string) (string, error) {
 	}
 	e.catalogs[path] = catalog
 	return catalog, nil
+}
+
+func isSameFile(path, other string) bool {
+	first, err := os.Stat(path)
+	second, otherErr := os.Stat(other)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
 }
 
 func (d database) Dialect() *warehouses.Dialect { return dialect }

@@ -25,9 +25,10 @@ func TestConformance(t *testing.T) {
 		t.Fatal(err)
 	}
 	warehousetest.Run(t, warehousetest.Harness{
-		Config: warehouses.Config{URL: "duckdb:" + path},
-		Exec:   exec,
-		Nested: `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, {'city': 'Oslo', 'zip': 150} AS nested`,
-		Slow:   "SELECT max(hash(n)) FROM range(1_000_000_000_000) r(n)",
+		Config:     warehouses.Config{URL: "duckdb:" + path},
+		Exec:       exec,
+		Nested:     `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, {'city': 'Oslo', 'zip': 150} AS nested`,
+		JSONLeaves: "[CAST($1 AS JSON)] AS items, {'j': CAST($1 AS JSON)} AS fields",
+		Slow:       "SELECT max(hash(n)) FROM range(1_000_000_000_000) r(n)",
 	})
 }

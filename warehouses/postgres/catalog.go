@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/parity/parity/warehouses"
@@ -14,9 +13,13 @@ import (
 const readable = ` FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')`
 
+// identity tells servers apart by the microsecond of their start, since a replica
+// or a restored backup has the system identifier and the object numbers of its origin.
+const identity = `concat_ws('/', 'postgres', pg_postmaster_start_time(), current_database(), c.oid)`
+
 func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
 	// The server's idea of letter case follows its locale, so it narrows the names only by their length.
-	candidates, err := s.conn.Strings(ctx, fmt.Sprintf(`SELECT current_database(), n.nspname, c.relname, c.oid, c.relkind`+readable+`
+	candidates, err := s.conn.Strings(ctx, fmt.Sprintf(`SELECT current_database(), n.nspname, c.relname, c.oid, c.relkind, `+identity+readable+`
 		AND length(btrim(c.relname)) = length(btrim(%s)) AND (%t OR pg_table_is_visible(c.oid)) ORDER BY 2, 3`,
 		dialect.Text(name[len(name)-1].Text), len(name) > 1))
 	if err != nil {
@@ -27,7 +30,7 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 		return warehouses.Relation{}, err
 	}
 	schema, table, oid, kind := found[1], found[2], found[3], found[4]
-	relation := warehouses.Relation{From: dialect.Name(schema) + "." + dialect.Name(table)}
+	relation := warehouses.Relation{From: dialect.Name(schema) + "." + dialect.Name(table), Identity: found[5]}
 	if kind != "v" && kind != "f" {
 		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, oid) }
 	}
@@ -43,15 +46,7 @@ func (s *session) size(ctx context.Context, oid string) (int64, error) {
 			UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member)
 		SELECT COALESCE(SUM(pg_table_size(member)), 0) FROM family`)
 	if err != nil {
-		return 0, err
+		return 0, s.explain(ctx, err)
 	}
 	return strconv.ParseInt(total[0][0], 10, 64)
-}
-
-// Tables leaves out partitions, whose rows their parent has, and what belongs to an extension or to Parity.
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	names, err := s.conn.Strings(ctx, `SELECT c.relname`+readable+`
-		AND n.nspname = current_schema() AND NOT c.relispartition AND c.relname !~ `+dialect.Text(stagedName.String())+`
-		AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e')) ORDER BY 1`)
-	return slices.Concat(names...), err
 }

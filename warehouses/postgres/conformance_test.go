@@ -8,12 +8,14 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	s := newServer(t, "CREATE TYPE place AS (city text, zip integer)")
+	s := newServer(t, "CREATE TYPE place AS (city text, zip integer); CREATE TYPE holder AS (j json)")
 	warehousetest.Run(t, warehousetest.Harness{
-		Config: s.config,
-		Exec:   func(ctx context.Context, statement string) error { return s.admin.Exec(ctx, statement).Close() },
-		Nested: `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS place) AS nested`,
-		Slow:   asleep,
+		Config:     s.config,
+		Exec:       func(ctx context.Context, statement string) error { return s.admin.Exec(ctx, statement).Close() },
+		Nested:     `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS place) AS nested`,
+		JSONLeaves: "ARRAY[CAST($1 AS jsonb)] AS items, CAST(ROW(CAST($1 AS json)) AS holder) AS fields",
+		Slow:       asleep,
+		Limits:     map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"},
 	})
 	wantEqual(t, s.ask(stagedTables), "0")
 }

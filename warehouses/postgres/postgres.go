@@ -49,6 +49,7 @@ func (w *warehouse) preferred(purpose warehouses.Purpose) []setting {
 	settings := []setting{
 		{"application_name", pgwire.ApplicationName(purpose)},
 		{"row_security", "off"},                      // a policy that would hide rows is then an error
+		{"lock_timeout", lockTimeout},                // or else a forgotten ALTER TABLE would hold a run for ever
 		{"jit", "off"},                               // compiling a wide row's hash takes longer than it saves
 		{"idle_in_transaction_session_timeout", "0"}, // a session waits while the other side works
 		{"synchronize_seqscans", "off"},              // a table's first rows are then the same on every run
@@ -109,23 +110,23 @@ type session struct {
 
 func (s *session) Query(ctx context.Context, query string) (array.RecordReader, error) {
 	rows, err := s.conn.Query(ctx, query)
-	return rows, adviseOnRowSecurity(err)
+	return rows, s.explain(ctx, err)
+}
+
+// Identify implements [warehouses.Identifier].
+func (s *session) Identify(context.Context) (warehouses.Server, error) {
+	server := s.conn.Server()
+	server.Engine = "PostgreSQL"
+	return server, nil
 }
 
 func (s *session) Estimate(ctx context.Context, query string) (string, error) {
 	const sortPenalty = 1e10 // what enable_sort = off adds for a sort that cannot be avoided
 	cost, err := s.conn.PlannerCost(ctx, query)
-	return fmt.Sprintf("planner cost %.0f", math.Mod(cost, sortPenalty)), err
+	return fmt.Sprintf("planner cost %.0f", math.Mod(cost, sortPenalty)), s.explain(ctx, err)
 }
 
 // Close ends the transaction first, since its locks would keep staged tables from being dropped.
 func (s *session) Close() error {
 	return errors.Join(s.conn.Close(), s.stage.close())
-}
-
-func adviseOnRowSecurity(err error) error {
-	if err == nil || !strings.Contains(err.Error(), "row-level security") {
-		return err
-	}
-	return fmt.Errorf("%w; sign in as a role with BYPASSRLS, or add row_security=on to the URL to compare only the visible rows", err)
 }

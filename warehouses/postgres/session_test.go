@@ -173,7 +173,7 @@ func TestFailedSignInSaysWhy(t *testing.T) {
 		{s.edit(func(u *url.URL) { u.RawQuery = "sslmode=verify-full" }), "TLS", false},
 		{s.edit(func(u *url.URL) { u.Host, u.RawQuery = faultproxy.Untrusted(t), "sslmode=verify-full" }), "certificate", false},
 		{silent, "no answer within 1s", true},
-		{abrupt, "connecting to 127.0.0.1", true},
+		{abrupt, "the connection to 127.0.0.1", true},
 	} {
 		_, err := open(t, c.config).Begin(t.Context(), warehouses.Purpose{})
 		wantError(t, err, c.want)

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/parity/parity/internal/staging"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/pgwire"
 )
@@ -93,36 +93,21 @@ func (st *stage) qualify(table string) string {
 
 // store freezes the rows as it copies them, which shows them to the reader's older snapshot.
 func (st *stage) store(ctx context.Context, rows array.RecordReader) (table string, err error) {
-	columns := make([]string, rows.Schema().NumFields())
-	for i, field := range rows.Schema().Fields() {
-		name := stagedType(field.Type)
-		if name == "" {
-			return "", fmt.Errorf("a column of Arrow type %s cannot be staged", field.Type)
-		}
-		columns[i] = dialect.Name(field.Name) + " " + name
+	columns, err := staging.Definitions(rows.Schema(), dialect)
+	if err != nil {
+		return "", err
 	}
 	table = st.qualify(fmt.Sprintf("parity_staged_%d_%d", st.key, len(st.tables)))
 	st.tables = append(st.tables, table)
 	// The first statement ends the transaction of a copy that failed.
 	if err := st.writer.Exec(ctx, "ROLLBACK; BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; SET LOCAL idle_in_transaction_session_timeout = 0;"+
-		" CREATE UNLOGGED TABLE "+table+" ("+strings.Join(columns, ", ")+")"); err != nil {
+		" CREATE UNLOGGED TABLE "+table+" ("+columns+")"); err != nil {
 		return "", err
 	}
 	if err := st.writer.CopyFrom(ctx, "COPY "+table+" FROM STDIN (FREEZE)", rows); err != nil {
 		return "", err
 	}
 	return table, st.writer.Exec(ctx, "ANALYZE "+table+"; COMMIT")
-}
-
-func stagedType(t arrow.DataType) string {
-	if decimal, ok := t.(*arrow.Decimal128Type); ok {
-		return fmt.Sprintf("NUMERIC(%d,%d)", decimal.Precision, decimal.Scale)
-	}
-	if timestamp, ok := t.(*arrow.TimestampType); ok && timestamp.Unit == arrow.Microsecond {
-		return "TIMESTAMP"
-	}
-	return map[arrow.Type]string{arrow.BOOL: "BOOLEAN", arrow.INT64: "BIGINT", arrow.FLOAT64: "FLOAT8",
-		arrow.STRING: "TEXT", arrow.BINARY: "BYTEA", arrow.DATE32: "DATE"}[t.ID()]
 }
 
 // close drops the tables through a new connection, since the writer may have been lost.

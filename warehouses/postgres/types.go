@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/parity/parity/warehouses"
@@ -24,7 +25,7 @@ func parseTypeID(oid, modifier string) typeID {
 func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
 	fields, err := s.conn.Fields(ctx, query)
 	if err != nil {
-		return nil, adviseOnRowSecurity(err)
+		return nil, s.explain(ctx, err)
 	}
 	columns := make([]warehouses.Column, len(fields))
 	for i, field := range fields {
@@ -72,15 +73,29 @@ func (s *session) lookUpType(ctx context.Context, id typeID) (warehouses.Type, e
 	case "array":
 		t.Kind, t.Element = warehouses.Array, new(warehouses.Type)
 		*t.Element, err = s.typeOf(ctx, typeID{inner.oid, id.modifier})
-	case "e", "citext", "uuid", "name", "char":
+	case "e":
+		t.Kind, t.Only = warehouses.Text, warehouses.Enum
+		t.Labels, err = s.labelsOf(ctx, id.oid)
+	case "uuid":
+		t.Kind, t.Only = warehouses.Text, warehouses.UUID
+	case "name":
+		t.Kind, t.Length, t.LengthInBytes = warehouses.Text, 63, true
+	case "char":
+		t.Kind, t.Length, t.LengthInBytes = warehouses.Text, 1, true
+	case "citext":
 		t.Kind = warehouses.Text
 	case "json", "jsonb":
 		t.Kind = warehouses.JSON
 	case money:
-		t.Kind, t.Precision = warehouses.Decimal, 19
+		t.Kind, t.Precision, t.In64Bits = warehouses.Decimal, 19, true
 		t.Scale, err = strconv.Atoi(found[0][4]) // it follows the server's currency
 	}
 	return t, err
+}
+
+func (s *session) labelsOf(ctx context.Context, enum uint32) ([]string, error) {
+	labels, err := s.conn.Strings(ctx, fmt.Sprintf("SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = %d ORDER BY enumsortorder", enum))
+	return slices.Concat(labels...), err
 }
 
 func (s *session) fieldsOf(ctx context.Context, composite uint32) ([]warehouses.Column, error) {

@@ -22,6 +22,10 @@ type Harness struct {
 	// words, the array ['a"b', 'c,d']; and nested, a struct, or else a JSON object,
 	// with the text city = 'Oslo' and the integer zip = 150.
 	Nested string
+	// JSONLeaves, where arrays and structs can hold JSON, is a select list that puts
+	// the JSON of the text $1 in two columns: items, an array of that one element;
+	// and fields, a struct of that one field, named j.
+	JSONLeaves warehouses.Template
 	// Slow is a query that runs for a minute or more unless it is cancelled.
 	Slow string
 	// Limits gives, by the name of a subtest, the limit of the engine or of its
