@@ -75,7 +75,7 @@ func (c *connection) query(ctx context.Context, statement string) (array.RecordR
 	r := &result{gate: c.gate}
 	err := c.explain(ctx, r.start(ctx, c.driver.(driver.QueryerContext), statement))
 	finish := func() {
-		if r.close(); !keep() || c.gate.life.Err() != nil || errors.Is(err, warehouses.ErrTransient) {
+		if r.close(); !keep() || c.gate.life.Err() != nil || errors.Is(err, warehouses.ErrTransient) || errors.Is(err, errQueued) {
 			_ = c.Close()
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/parity/parity/internal/network"
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -40,7 +41,7 @@ func newGate(s *settings) *gate {
 	if s.user != tokenUser {
 		principal := clientcredentials.Config{ClientID: s.user, ClientSecret: s.secret, Scopes: []string{"all-apis"},
 			TokenURL: s.workspace.JoinPath("oidc/v1/token").String(), AuthStyle: oauth2.AuthStyleInHeader}
-		g.tokens = principal.TokenSource(context.WithValue(g.life, oauth2.HTTPClient, &http.Client{Transport: g.connections}))
+		g.tokens = principal.TokenSource(context.WithValue(g.life, oauth2.HTTPClient, &http.Client{Transport: g.connections, Timeout: patience.silence}))
 	}
 	return g
 }
@@ -58,14 +59,15 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer cancel()
 	defer context.AfterFunc(g.life, cancel)()
 	// The driver is shown no HTTP status: it would sleep past a cancellation, and print to stderr on giving up.
-	for attempt := 0; ; attempt++ {
+	pauses := retry.Policy{First: retryPause, Longest: 30 * retryPause, Attempts: retries + 1}.Start()
+	for {
 		response, err := g.exchange(request.Clone(ctx), call)
 		if err == nil {
 			return response, nil
 		}
 		g.fault = err
-		switch wait, throttled := retryAfter(response, attempt); {
-		case throttled && attempt < retries && sleep(ctx, wait) == nil:
+		switch wait, throttled := retryAfter(response); {
+		case throttled && pauses.WaitAtLeast(ctx, wait) == nil:
 		case request.Context().Err() != nil:
 			return nil, err
 		case throttled, !errors.Is(err, warehouses.ErrTransient), ctx.Err() != nil:
@@ -77,12 +79,12 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // retryAfter says whether a response asks for the call to be made again, and when.
-func retryAfter(response *http.Response, attempt int) (wait time.Duration, throttled bool) {
+func retryAfter(response *http.Response) (wait time.Duration, throttled bool) {
 	if response == nil || response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
 		return 0, false
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return retryPause * time.Duration(min(max(seconds, 1<<attempt), 30)), true
+	return time.Duration(seconds) * time.Second, true
 }
 
 // refuse gives an empty answer, on which the driver fails without retrying or logging.
@@ -101,6 +103,9 @@ func (g *gate) exchange(request *http.Request, call []byte) (*http.Response, err
 	} else if err != nil {
 		return nil, g.lost(err)
 	}
+	ctx, cancel := context.WithTimeout(request.Context(), patience.silence)
+	defer cancel()
+	request = request.WithContext(ctx)
 	request.Body = io.NopCloser(bytes.NewReader(call))
 	token.SetAuthHeader(request)
 	response, err := g.connections.RoundTrip(request)
@@ -137,15 +142,10 @@ func (g *gate) judge(response *http.Response, renewable bool) error {
 		return fmt.Errorf("%s refused the sign-in (HTTP %s); the credentials are wrong or have expired, or may not use the warehouse", host, response.Status)
 	case status == http.StatusServiceUnavailable:
 		return starting{answer}
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+	case network.IsPassingStatus(status):
 		return fmt.Errorf("%w: %s", warehouses.ErrTransient, answer)
 	}
 	return fmt.Errorf("%s; check the URL's host and HTTP path", answer)
 }
 
-func (g *gate) lost(err error) error {
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("%s: %w", g.settings.workspace.Host, untrusted)
-	}
-	return fmt.Errorf("%w: the connection to %s failed: %w", warehouses.ErrTransient, g.settings.workspace.Host, err)
-}
+func (g *gate) lost(err error) error { return network.Explain(g.settings.workspace.Host, err) }

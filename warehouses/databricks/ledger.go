@@ -3,6 +3,7 @@ package databricks
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/parity/parity/internal/thrifttree"
 	"github.com/parity/parity/warehouses"
@@ -17,20 +18,26 @@ const (
 	fieldHasMoreRows, fieldRowSet                            = 2, 3
 	fieldStartRow, fieldBatches, fieldRowCount               = 1, 1281, 2
 
+	fieldOperationState = 2
+
 	statusError, statusInvalidHandle = 3, 4
+	statePending                     = 7
 )
 
 // ledger holds what the server has announced of a result. The driver's Arrow
 // iterator reports a failed fetch as the end of the result, so each batch, and
 // the end, are held against it.
 type ledger struct {
-	schema   []byte
-	nextRow  int64   // where the first of the batches starts
-	batches  []int64 // the rows of each batch that is left of the latest page
-	lastPage bool
+	submitted time.Time
+	schema    []byte
+	nextRow   int64   // where the first of the batches starts
+	batches   []int64 // the rows of each batch that is left of the latest page
+	lastPage  bool
 }
 
 var errIncomplete = fmt.Errorf("%w: the result that arrived is not the one that the server announced", warehouses.ErrTransient)
+
+var errQueued = errors.New("the statement waited too long in the warehouse's queue; run fewer at once, or let the warehouse scale")
 
 // note takes in a reply, and returns its method and the error that it reports.
 func (l *ledger) note(encoded []byte) (method string, err error) {
@@ -46,8 +53,10 @@ func (l *ledger) note(encoded []byte) (method string, err error) {
 	case status.At(fieldStatusCode).Int == statusError:
 		return reply.Method, failure(status.At(fieldErrorMessage).Text)
 	case reply.Method == "ExecuteStatement":
-		*l = ledger{}
+		*l = ledger{submitted: time.Now()}
 		metadata, page = response.At(fieldDirectResults, fieldDirectMetadata), response.At(fieldDirectResults, fieldDirectPage)
+	case reply.Method == "GetOperationStatus" && response.At(fieldOperationState).Int == statePending && time.Since(l.submitted) >= patience.queue:
+		return reply.Method, errQueued
 	case reply.Method == "GetResultSetMetadata":
 		metadata = response
 	case reply.Method == "FetchResults":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	dbsql "github.com/databricks/databricks-sql-go"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -46,7 +46,7 @@ func readSettings(config warehouses.Config) (*settings, error) {
 	}
 	if config.Endpoint != "" {
 		s.workspace, err = url.Parse(config.Endpoint)
-		if err != nil || s.workspace.Scheme != "https" && (s.workspace.Scheme != "http" || !net.ParseIP(s.workspace.Hostname()).IsLoopback()) {
+		if err != nil || s.workspace.Scheme != "https" && (s.workspace.Scheme != "http" || !network.IsLoopback(s.workspace.Hostname())) {
 			return nil, errors.New("the endpoint should start with https://, or with http:// and a loopback address")
 		}
 	}
@@ -79,3 +79,6 @@ const retries = 4
 
 // retryPause is the first wait between those attempts.
 var retryPause = time.Second
+
+// patience bounds the wait for one reply, and for a statement to leave the warehouse's queue.
+var patience = struct{ silence, queue time.Duration }{5 * time.Minute, 30 * time.Minute}

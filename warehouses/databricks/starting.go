@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"time"
 
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
 )
@@ -29,32 +29,16 @@ func failure(message string) error {
 	return hiveql.Failure(message)
 }
 
-// startRounds pauses of 15 seconds come to ten minutes.
+// startRounds pauses of 15 seconds come to about ten minutes.
 var startRounds = 40
 
 // awaitStart repeats an attempt while the warehouse starts. Having waited in
 // vain, it gives an error that is not transient, so that nobody waits again.
 func awaitStart(ctx context.Context, attempt func() error) error {
-	for round := 0; ; round++ {
-		err := attempt()
-		last, isStarting := errors.AsType[starting](err)
-		switch {
-		case !isStarting:
-			return err
-		case round == startRounds:
-			return fmt.Errorf("the warehouse did not start: %s", last.answer)
-		}
-		if err := sleep(ctx, 15*retryPause); err != nil {
-			return err
-		}
+	isStarting := func(err error) bool { return errors.As(err, new(starting)) }
+	err := retry.Policy{First: 15 * retryPause, Attempts: startRounds + 1}.Do(ctx, attempt, isStarting)
+	if last, waitedInVain := errors.AsType[starting](err); waitedInVain {
+		return fmt.Errorf("the warehouse did not start: %s", last.answer)
 	}
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(wait):
-		return nil
-	}
+	return err
 }

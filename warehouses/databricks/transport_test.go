@@ -297,3 +297,21 @@ func TestAStalledPollEndsWithTheContext(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASilentServerAndAWaitInTheQueueEnd(t *testing.T) {
+	usual := patience
+	defer func() { patience = usual }()
+	r := newRig(t)
+	r.Patience.Store(-1)
+	session := hs2test.MustBegin(t, configFor(r.server, withToken))
+	patience.queue = 0
+	r.faults.Store("GetOperationStatus", altered(func(status thrifttree.Fields) { status[fieldOperationState] = thrifttree.I32(statePending) }))
+	if err := readMany(t.Context(), t, session); !errors.Is(err, errQueued) || r.Sessions() != 0 {
+		t.Errorf("got %v, with %d sessions", err, r.Sessions())
+	}
+	patience.silence = 200 * time.Millisecond
+	r.faults.Store("GetOperationStatus", fault(func(_ http.ResponseWriter, request *http.Request, _ func() []byte) { <-request.Context().Done() }))
+	if err := readMany(t.Context(), t, session); !errors.Is(err, warehouses.ErrTransient) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -45,27 +44,8 @@ func typeOf(field pgconn.FieldDescription) warehouses.Type {
 	return warehouses.Type{Name: fmt.Sprintf("type %d", field.DataTypeOID)}
 }
 
-func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	fields, err := s.conn.Fields(ctx, query)
-	columns := make([]warehouses.Column, len(fields))
-	for i, field := range fields {
-		columns[i] = warehouses.Column{Name: field.Name, Type: typeOf(field)}
-	}
-	return columns, err
-}
-
-// place asks for the database and the search path in a query of their own,
-// since these functions run only on the leader node.
-func (s *session) place(ctx context.Context) (database string, searchPath []string, err error) {
-	rows, err := s.conn.Strings(ctx, `SELECT current_database(), array_to_string(current_schemas(false), '\n')`)
-	if err != nil {
-		return "", nil, err
-	}
-	return rows[0][0], strings.Split(rows[0][1], "\n"), nil
-}
-
 // find gives a table's database, schema, name and type. Of tables spelt alike, the first on the search path wins.
-func (s *session) find(ctx context.Context, name warehouses.Name, searchPath []string) ([]string, error) {
+func (s *session) find(ctx context.Context, name warehouses.Name) ([]string, error) {
 	catalog := "SELECT table_catalog, table_schema, table_name, table_type FROM svv_tables"
 	if len(name) > 2 {
 		catalog = "SELECT database_name, schema_name, table_name, table_type FROM svv_all_tables"
@@ -75,7 +55,7 @@ func (s *session) find(ctx context.Context, name warehouses.Name, searchPath []s
 		return nil, err
 	}
 	if len(name) == 1 {
-		rank := func(row []string) int { return slices.Index(searchPath, row[1]) }
+		rank := func(row []string) int { return slices.Index(s.searchPath, row[1]) }
 		rows = slices.DeleteFunc(rows, func(row []string) bool { return rank(row) < 0 })
 		slices.SortFunc(rows, func(a, b []string) int { return rank(a) - rank(b) })
 	}
@@ -83,15 +63,12 @@ func (s *session) find(ctx context.Context, name warehouses.Name, searchPath []s
 }
 
 func (s *session) Table(ctx context.Context, name warehouses.Name) (relation warehouses.Relation, err error) {
-	database, searchPath, err := s.place(ctx)
+	found, err := s.find(ctx, name)
 	if err != nil {
 		return relation, err
 	}
-	found, err := s.find(ctx, name, searchPath)
-	if err != nil {
-		return relation, err
-	}
-	schema, table, local := found[1], found[2], found[0] == database
+	schema, table, local := found[1], found[2], found[0] == s.database
+	relation.Identity = fmt.Sprintf("redshift %s %q", s.namespace, found[:3])
 	if relation.From = dialect.Name(schema) + "." + dialect.Name(table); !local {
 		relation.From = dialect.Name(found[0]) + "." + relation.From
 	}
@@ -122,11 +99,6 @@ func (s *session) size(ctx context.Context, from, schema, table string) (int64, 
 }
 
 func (s *session) Tables(ctx context.Context) ([]string, error) {
-	_, searchPath, err := s.place(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.conn.Strings(ctx, "SELECT table_name FROM svv_tables WHERE table_schema = "+dialect.Text(searchPath[0])+" ORDER BY 1")
-	// A materialised view keeps its rows in a table of such a name.
-	return slices.DeleteFunc(slices.Concat(rows...), func(name string) bool { return strings.HasPrefix(name, "mv_tbl__") }), err
+	rows, err := s.conn.Strings(ctx, "SELECT table_name FROM svv_tables WHERE table_schema = "+dialect.Text(s.searchPath[0])+" ORDER BY 1")
+	return slices.DeleteFunc(slices.Concat(rows...), isStorage), err
 }

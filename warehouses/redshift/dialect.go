@@ -1,6 +1,8 @@
 package redshift
 
 import (
+	"math"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -52,7 +54,8 @@ func init() {
 		return standard.Sum(e)
 	}
 	d.Digest = "STRTOL(SUBSTRING(MD5($1), 18, 15), 16)"
-	d.Mod = "($1 % $2)"
+	d.DigestSHA256 = "STRTOL(SUBSTRING(SHA2($1, 256), 50, 15), 16)"
+	d.Mod = "(CAST($1 AS DECIMAL(38,0)) % CAST($2 AS DECIMAL(38,0)))" // if one is a DECIMAL, both must be
 	d.Cardinality = ""
 	d.Finite = "ABS($1) <= CAST('1.7976931348623157e308' AS DOUBLE PRECISION)"
 	// These four names are also abbreviations, which know no summer time.
@@ -68,6 +71,7 @@ func constant(text string, t warehouses.Type, standard func(string, warehouses.T
 	switch {
 	case len(text) > maxText, strings.Contains(text, "\x00"),
 		t.Kind.IsExact() && strings.ContainsAny(text, "NI"), // NaN and Infinity
+		t.Kind == warehouses.Float && isSubnormal(text, t),
 		t.Padded && strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }),
 		t.Kind.IsInstant() && pgwire.IsBeforeYearOne(text):
 		return ""
@@ -77,6 +81,16 @@ func constant(text string, t warehouses.Type, standard func(string, warehouses.T
 		return "JSON_PARSE(" + dialect.Text(text) + ")"
 	}
 	return standard(text, t)
+}
+
+// isSubnormal finds a float so near zero that Redshift refuses it.
+func isSubnormal(text string, t warehouses.Type) bool {
+	least := 0x1p-1022
+	if t.Bits == 32 {
+		least = 0x1p-126
+	}
+	float, _ := strconv.ParseFloat(text, 64)
+	return float != 0 && math.Abs(float) < least
 }
 
 // exact compares text as bytes, since Redshift's own comparison ignores trailing blanks, and may ignore case.

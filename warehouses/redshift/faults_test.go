@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/parity/parity/internal/testkit/faultproxy"
 	standin "github.com/parity/parity/internal/testkit/standins/redshift"
@@ -38,5 +39,33 @@ func TestAnUntrustedCertificateIsRefusedByDefault(t *testing.T) {
 	_, err = warehouse.Begin(t.Context(), warehouses.Purpose{})
 	if err == nil || !strings.Contains(err.Error(), "certificate") || errors.Is(err, warehouses.ErrTransient) {
 		t.Errorf("got the error %v, want a lasting one about the certificate", err)
+	}
+}
+
+func TestAWaitForALockOrInAQueueEnds(t *testing.T) {
+	usual := patience
+	defer func() { patience = usual }()
+	patience.lock, patience.queue = 50*time.Millisecond, 100*time.Millisecond
+	address := startStandIn(t, "CREATE TABLE held (n INT)")
+	session, _ := begin(t, address)
+	must(t, connect(t, address).Exec(t.Context(), "BEGIN; LOCK held"))
+	_, describing := table(t, session, "held")
+	_, reading := session.Query(t.Context(), "SELECT n FROM held")
+	_, queueing := session.Query(t.Context(), "SELECT pg_sleep(600)")
+	for err, want := range map[error]string{describing: "for a lock", reading: "for a lock", queueing: "in a queue"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a wait %s", err, want)
+		}
+	}
+}
+
+func TestASHA256PasswordGetsAdvice(t *testing.T) {
+	address, err := url.Parse(standin.Start(t, warehousetest.URL(t, "postgres")))
+	must(t, err)
+	address.User = url.UserPassword(standin.SHA256User, "hunter2")
+	warehouse, err := warehouses.Open(t.Context(), warehouses.Config{URL: address.String()})
+	must(t, err)
+	if _, err = warehouse.Begin(t.Context(), warehouses.Purpose{}); !errors.Is(err, errSHA256) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,12 +3,12 @@ package redshift
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/parity/parity/warehouses"
@@ -29,6 +29,7 @@ func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, er
 	if err != nil {
 		return nil, err
 	}
+	explainDigest(server)
 	return &warehouse{server: server, timeout: config.Timeout}, nil
 }
 
@@ -61,36 +62,36 @@ func (w *warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (ware
 	if w.timeout > 0 {
 		settings += fmt.Sprintf("; SET statement_timeout TO %d", pgwire.ServerTimeout(w.timeout))
 	}
-	conn, err := pgwire.Connect(ctx, w.server, func(ctx context.Context, conn *pgwire.Conn) error { return conn.Exec(ctx, settings) })
+	s := &session{warehouse: w}
+	var err error
+	s.conn, err = pgwire.Connect(ctx, w.server, func(ctx context.Context, conn *pgwire.Conn) error {
+		if err := conn.Exec(ctx, settings); err != nil {
+			return err
+		}
+		return s.locate(ctx, conn)
+	})
+	if errors.Is(err, errSHA256) {
+		return nil, errSHA256 // without advice on TLS
+	}
 	if err != nil {
 		return nil, err
 	}
 	// Redshift sends dates in binary only to clients that announce its own version of the protocol.
-	conn.Prelude, conn.TextTimes, conn.HexBytes = stayReadOnly, true, varbyteOID
-	return &session{conn}, nil
+	s.conn.TextTimes, s.conn.HexBytes = true, varbyteOID
+	return s, nil
 }
 
-// stayReadOnly starts afresh after a failed statement, since Redshift has no savepoints.
-func stayReadOnly(state pgwire.Transaction) string {
-	switch state {
-	case pgwire.OpenTransaction:
-		return ""
-	case pgwire.FailedTransaction:
-		return "ROLLBACK; BEGIN READ ONLY"
-	default:
-		return "BEGIN READ ONLY"
+// locate asks where the session is.
+func (s *session) locate(ctx context.Context, conn *pgwire.Conn) error {
+	rows, err := conn.Strings(ctx, `SELECT current_namespace, current_database(), version(), pg_backend_pid(), array_to_string(current_schemas(false), '\n')`)
+	if err != nil {
+		return err
 	}
+	if len(rows) != 1 {
+		return errors.New("the server did not say where the session is")
+	}
+	row := rows[0]
+	_, release, _ := strings.Cut(row[2], "Redshift ") // after the PostgreSQL that it came from
+	s.namespace, s.database, s.version, s.pid, s.searchPath = row[0], row[1], strings.Trim(release, " \x00"), row[3], strings.Split(row[4], "\n")
+	return nil
 }
-
-type session struct{ conn *pgwire.Conn }
-
-func (s *session) Query(ctx context.Context, query string) (array.RecordReader, error) {
-	return s.conn.Query(ctx, query)
-}
-
-func (s *session) Estimate(ctx context.Context, query string) (string, error) {
-	cost, err := s.conn.PlannerCost(ctx, query)
-	return fmt.Sprintf("planner cost %.0f", cost), err
-}
-
-func (s *session) Close() error { return s.conn.Close() }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	standin "github.com/parity/parity/internal/testkit/standins/redshift"
 	"github.com/parity/parity/internal/value"
@@ -147,14 +148,75 @@ func TestCatalog(t *testing.T) {
 	wantEqual(t, names, []string{"Empty", "orders", "recent"})
 }
 
-func TestSessionStaysReadOnlyAfterAFailure(t *testing.T) {
-	session, _ := begin(t, startStandIn(t, "CREATE TABLE numbers (n INT); INSERT INTO numbers VALUES (1)"))
-	for range 2 {
-		if _, err := session.Query(t.Context(), "DELETE FROM numbers RETURNING n"); err == nil || !strings.Contains(err.Error(), "read-only") {
-			t.Errorf("deleting gives %v", err)
+func TestASessionChangesNothingAndLeavesNoTransactionOpen(t *testing.T) {
+	address := startStandIn(t, `CREATE TABLE numbers (n INT); INSERT INTO numbers VALUES (1); CREATE VIEW shared AS SELECT shared_row() AS n;
+		CREATE FUNCTION wipe() RETURNS INT LANGUAGE sql AS 'DELETE FROM numbers RETURNING n'`)
+	session, _ := begin(t, address)
+	if _, err := session.Query(t.Context(), "DELETE FROM numbers RETURNING n"); err == nil || !strings.Contains(err.Error(), "only reads") {
+		t.Errorf("deleting gives %v", err)
+	}
+	if _, err := session.Query(t.Context(), "SELECT 1 / (n - 1) FROM numbers"); err == nil {
+		t.Error("dividing by zero gives no error")
+	}
+	wantEqual(t, read(t, session, "SELECT wipe()"), [][]string{{"1"}})
+	wantEqual(t, read(t, session, "SELECT n, current_setting('timezone') FROM numbers"), [][]string{{"1", "UTC"}})
+	wantEqual(t, read(t, session, "SELECT n FROM shared"), [][]string{{"1"}})
+	states, err := connect(t, address).Strings(t.Context(), "SELECT state FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'parity%'")
+	must(t, err)
+	wantEqual(t, states, [][]string{{"idle"}})
+}
+
+func TestTheCatalogListsEverySchema(t *testing.T) {
+	address := startStandIn(t, `CREATE SCHEMA sales; CREATE TABLE mv_tbl__m__0 (a INT); CREATE VIEW one AS SELECT 1 AS n;
+		CREATE TABLE orders (id INT, day DATE, total DECIMAL(9,2), code CHAR(3), doc SUPER, raw VARBYTE, seen TIMESTAMPTZ, PRIMARY KEY (day, id));
+		CREATE TABLE sales."Lines" (o INT NOT NULL, d DATE, note TEXT, FOREIGN KEY (d, o) REFERENCES orders (day, id))`)
+	opened, _ := begin(t, address)
+	s := opened.(*session)
+	schemas, err := s.Schemas(t.Context())
+	must(t, err)
+	// The second is the stand-in's own.
+	wantEqual(t, schemas, []warehouses.Schema{{Name: "public", Default: true}, {Name: "redshift"}, {Name: "sales"}})
+	tables, err := s.TablesIn(t.Context(), []string{"public", "sales"})
+	must(t, err)
+	for i, listed := range tables {
+		relation, err := table(t, s, listed.Schema+"."+listed.Name)
+		must(t, err)
+		if difference := cmp.Diff(relation.Columns, listed.Columns, cmpopts.IgnoreFields(warehouses.Type{}, "Name")); difference != "" {
+			t.Errorf("%s (-described +listed):\n%s", listed.Name, difference)
+		}
+		tables[i].Columns = nil
+	}
+	wantEqual(t, tables, []warehouses.Table{{Schema: "public", Name: "one", View: true}, {Schema: "public", Name: "orders", PrimaryKey: []string{"day", "id"}},
+		{Schema: "sales", Name: "Lines", ForeignKeys: []warehouses.ForeignKey{{Columns: []string{"d", "o"}, Schema: "public", Table: "orders", References: []string{"day", "id"}}}}})
+	server, err := s.Identify(t.Context())
+	must(t, err)
+	wantEqual(t, fmt.Sprint(server.Engine, " ", server.Version, " ", server.Encrypted), "Redshift 1.0.0 false")
+}
+
+func TestOneTableHasOneIdentity(t *testing.T) {
+	const setUp = "CREATE TABLE a (n INT); CREATE TABLE b (n INT)"
+	address := startStandIn(t, setUp)
+	identity := func(address, name string) string {
+		session, _ := begin(t, address)
+		relation, err := table(t, session, name)
+		must(t, err)
+		return relation.Identity
+	}
+	first := identity(address, "a")
+	wantEqual(t, []bool{first == identity(strings.Replace(address, "127.0.0.1", "localhost", 1), "PUBLIC.A"), first == identity(address, "b"),
+		first == identity(startStandIn(t, setUp), "a")}, []bool{true, false, false})
+}
+
+func TestNumbersAreWrittenAsRedshiftTakesThem(t *testing.T) {
+	session, d := begin(t, startStandIn(t, ""))
+	const key = "CAST(7 AS DECIMAL(20,0))"
+	for _, refused := range []string{key + " % 4", "CAST('5e-324' AS DOUBLE PRECISION)"} {
+		if _, err := session.Query(t.Context(), "SELECT "+refused); err == nil {
+			t.Errorf("the stand-in takes %s", refused)
 		}
 	}
-	wantEqual(t, read(t, session, "SELECT n, current_setting('timezone') FROM numbers"), [][]string{{"1", "UTC"}})
+	wantEqual(t, read(t, session, "SELECT "+d.Mod.Of(key, "4")+", "+d.Constant("2.3e-308", warehouses.Float64Type)), [][]string{{"3", "2.3e-308"}})
+	wantEqual(t, d.Constant("5e-324", warehouses.Float64Type), "")
 }
 
 func TestURLDefaultsToRedshiftsPortAndVerifiedTLS(t *testing.T) {

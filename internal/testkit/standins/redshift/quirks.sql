@@ -82,3 +82,31 @@ CREATE VIEW svv_all_tables AS
 CREATE VIEW svv_table_info AS
   SELECT n.nspname::text AS "schema", c.relname::text AS "table", (pg_table_size(c.oid) + 1048575) / 1048576 AS size
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'r' AND pg_relation_size(c.oid) > 0;
+CREATE VIEW svv_columns AS
+  SELECT table_schema::text, table_name::text, column_name::text, ordinal_position::int, is_nullable::text, character_maximum_length::int,
+    numeric_precision::int, numeric_scale::int,
+    CASE udt_name::text WHEN 'jsonb' THEN 'super' WHEN 'varbyte' THEN 'binary varying' ELSE data_type::text END AS data_type
+  FROM information_schema.columns;
+CREATE VIEW svv_transactions AS SELECT pid, granted FROM pg_locks;
+-- A query that calls pg_sleep stands for one in a queue.
+CREATE VIEW sys_query_history AS
+  SELECT pid AS session_id, CASE wait_event WHEN 'PgSleep' THEN 'queued' ELSE 'running' END::text AS status FROM pg_stat_activity;
+
+CREATE FUNCTION version() RETURNS text RETURN 'PostgreSQL 8.0.2 on i686-pc-linux-gnu, compiled by GCC gcc (GCC) 3.4.2, Redshift 1.0.0';
+CREATE FUNCTION sha2(words text, bits integer) RETURNS text IMMUTABLE RETURN CASE bits WHEN 256 THEN encode(sha256(textsend(words)), 'hex') END;
+
+-- If one operand of % is a DECIMAL, the other must be too.
+CREATE FUNCTION refuse_modulo(numeric, integer) RETURNS numeric LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE 'operator does not exist: numeric %% integer' USING ERRCODE = '42883';
+END $$;
+CREATE OPERATOR % (LEFTARG = numeric, RIGHTARG = integer, FUNCTION = refuse_modulo);
+
+-- A view over this function stands for a datashare, or for a view over a stale materialized view.
+CREATE FUNCTION shared_row() RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+  IF current_setting('transaction_read_only')::boolean THEN
+    RAISE 'transaction is read-only' USING ERRCODE = '25006';
+  END IF;
+  RETURN 1;
+END $$;

@@ -1,6 +1,7 @@
 package redshift
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -13,8 +14,10 @@ var (
 		`|^(?:filter|bit|concat_ws|string_agg|array_agg|unnest|cardinality|substr|trim_scale|isfinite|encode|convert_to|format|num_nulls` +
 		`|to_jsonb?|\w+send|hash\w+)\($`)
 	tooManyDigits = regexp.MustCompile(`(?i)\bSET extra_float_digits\s*(?:TO|=)\s*3`)
-	caseSetting   = regexp.MustCompile(`(?i)\bSET enable_case_sensitive_identifier\s*(?:TO|=)\s*(\w+)`)
-	createsTable  = regexp.MustCompile(`(?i)^\s*CREATE TABLE\b`)
+	// subnormal matches a cast of a float below the range of DOUBLE PRECISION.
+	subnormal    = regexp.MustCompile(`(?i)\de-3(?:09|[12]\d)' AS (?:DOUBLE|FLOAT)`)
+	caseSetting  = regexp.MustCompile(`(?i)\bSET enable_case_sensitive_identifier\s*(?:TO|=)\s*(\w+)`)
+	createsTable = regexp.MustCompile(`(?i)^\s*CREATE TABLE\b`)
 )
 
 // columnTypes gives the widths that Redshift assumes.
@@ -26,7 +29,7 @@ type session struct{ caseSensitive bool }
 // translate turns Redshift's SQL into the database's. What Redshift would
 // refuse becomes a statement that the database refuses, naming the cause.
 func (s *session) translate(sql string) string {
-	refused := tooManyDigits.FindString(sql)
+	refused := cmp.Or(tooManyDigits.FindString(sql), subnormal.FindString(sql))
 	if setting := caseSetting.FindStringSubmatch(sql); setting != nil {
 		s.caseSensitive = strings.EqualFold(setting[1], "true") || strings.EqualFold(setting[1], "on")
 		sql = caseSetting.ReplaceAllLiteralString(sql, "")
@@ -36,6 +39,8 @@ func (s *session) translate(sql string) string {
 		switch word := strings.ToLower(strings.Join(strings.Fields(text), "")); {
 		case text[0] == '"' && !s.caseSensitive:
 			return strings.ToLower(text)
+		case word == "current_namespace":
+			return "md5(current_database())"
 		case word == "varchar(max)":
 			return "varchar(65535)"
 		case definesColumns && columnTypes[word] != "":

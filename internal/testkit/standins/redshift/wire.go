@@ -10,12 +10,19 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
+// SHA256User is asked to sign in by Redshift's own digest, as a user with a SHA-256 password is.
+const SHA256User = "hashed"
+
 func translateRequests(server, client net.Conn) {
 	requests := pgproto3.NewBackend(client, io.Discard)
 	var state session
 	for request, err := requests.ReceiveStartupMessage(); err == nil; request, err = requests.Receive() {
 		switch request := request.(type) {
 		case *pgproto3.StartupMessage:
+			if request.Parameters["user"] == SHA256User {
+				_, _ = client.Write([]byte("R\x00\x00\x00\x08\x00\x00\x00\x0d")) // the method 13
+				return
+			}
 			// Any answer to a challenge then passes as it is.
 			_ = requests.SetAuthType(pgproto3.AuthTypeSASLContinue)
 		case *pgproto3.Query:
