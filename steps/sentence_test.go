@@ -145,7 +145,7 @@ func TestFaultsInASentence(t *testing.T) {
 		{"the columns are mapped:\n| a | b |", "needs the header | source | target |"},
 		{"the column statistics match:\n| column | statistic | withn |\n| a | sum | 1 |", "needs the header"},
 		{"the values are compared:\n| column | rule |\n| a | |", "row 1 of the table has an empty cell"},
-		{"the source file \"a\"\nAnd the source as of \"2027-01-01\"", "needs the source to be a table"},
+		{"the source snapshot \"a\"\nAnd the source as of \"2027-01-01\"", "needs the source to be a table"},
 		{"the table \"a\"\nAnd the target file is separated by \"|\"", "the target is not a file"},
 	} {
 		wantFault(t, "Feature: f\nScenario: s\nGiven "+c.text+"\nThen the rows match", c.want)

@@ -129,6 +129,8 @@ type Written struct {
 	// Type is the kind of all the cells: declared, or else inferred from them.
 	Type     Type
 	Declared bool
+	// Partition says that the text is the same for all rows of a file.
+	Partition bool
 	// Lossless says that the column that SQL sees has exactly the cells' values.
 	Lossless bool
 	Spelling Spelling

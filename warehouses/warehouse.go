@@ -106,6 +106,12 @@ type TimeTraveler interface {
 	AsOf(from string, at time.Time) string
 }
 
+// VersionReader is a session whose tables' earlier versions are other files.
+type VersionReader interface {
+	// TableAsOf is [Session.Table] for the version that was current at a time, or the latest if that is zero.
+	TableAsOf(ctx context.Context, name Name, at time.Time) (Relation, error)
+}
+
 // Estimator is a session that can price a query without running it.
 type Estimator interface {
 	// Estimate returns a short phrase, such as "1.2 GB scanned".
@@ -139,6 +145,8 @@ type FileFormat struct {
 	// KeepEmptyRows makes a line of bare separators a row of NULLs in a single
 	// file, as it always is among several.
 	KeepEmptyRows bool
+	// AsOf, unless zero, asks for a Delta or Iceberg table as it was.
+	AsOf time.Time
 }
 
 // Workspace is a session of the embedded engine, where fetched rows meet.

@@ -169,6 +169,7 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.Relation, error) {
 	in, session := c.scenario.Inputs[side], c.links[side].Session
 	reader, readsFiles := session.(warehouses.FileReader)
+	in.Format.AsOf = in.AsOf
 	switch {
 	case in.Kind == steps.Table:
 		return table(ctx, session, in)
@@ -194,7 +195,13 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	relation, err := session.Table(ctx, name)
+	var relation warehouses.Relation
+	versions, hasVersions := session.(warehouses.VersionReader)
+	if hasVersions {
+		relation, err = versions.TableAsOf(ctx, name, in.AsOf)
+	} else {
+		relation, err = session.Table(ctx, name)
+	}
 	if errors.Is(err, warehouses.ErrNoTable) {
 		var tables []string
 		if lister, ok := session.(warehouses.Lister); ok {
@@ -202,7 +209,7 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 		}
 		return relation, fmt.Errorf("there is no table %q that this user can see%s", in.Text, suggest.Hint(name[len(name)-1].Text, tables))
 	}
-	if err != nil || in.AsOf.IsZero() {
+	if err != nil || in.AsOf.IsZero() || hasVersions {
 		return relation, err
 	}
 	traveler, ok := session.(warehouses.TimeTraveler)

@@ -12,7 +12,7 @@ var (
 	// password takes all up to the last @, since people paste passwords that hold @, / or #.
 	// The user may be an e-mail address.
 	password = regexp.MustCompile(`^(\w+://[^:/]*:)(.+)(@[^@]*)$`)
-	secret   = regexp.MustCompile(`(?i)([?&;][\w.-]*(?:password|passphrase|passcode|pwd|secret|token|private_?key|credentials?)=)([^&]+)`)
+	secret   = regexp.MustCompile(`(?i)([?&;][\w.-]*(?:password|passphrase|passcode|pwd|secret|token|(?:private|access|account)[_-]?key|credentials?)=)([^&]+)`)
 )
 
 // expandURL is [Expand], but a variable that stands for a password or a secret parameter is percent-encoded.

@@ -50,6 +50,9 @@ func (t table) declare(d *warehouses.Dialect, files warehouses.Relation) (wareho
 			cells.SQL, wanted = t.layout.readCells(d, cells.SQL, wanted)
 		}
 		column, sql := asDeclared(d, aws.ToString(entry.Name), cells, wanted)
+		if column.Written != nil {
+			column.Written.Partition = i >= len(declared)
+		}
 		relation.Columns, selected = append(relation.Columns, column), append(selected, sql+" AS "+d.Name(column.Name))
 	}
 	relation.From = "(SELECT " + strings.Join(selected, ", ") + " FROM " + files.From + ")"

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,6 +16,7 @@ import (
 	"github.com/parity/parity/fixtures"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/amazon"
+	"github.com/parity/parity/warehouses/internal/objects"
 )
 
 func init() {
@@ -26,9 +26,10 @@ func init() {
 type catalog struct {
 	engine   warehouses.Embedded
 	client   *glue.Client
-	store    *amazon.Store
+	store    *objects.Store
 	id       *string // nil: the caller's own account
 	database string
+	server   warehouses.Server
 }
 
 func open(ctx context.Context, config warehouses.Config) (warehouses.Warehouse, error) {
@@ -56,6 +57,7 @@ func open(ctx context.Context, config warehouses.Config) (warehouses.Warehouse, 
 	if id := address.Parameters.Get("catalog_id"); id != "" {
 		c.id = &id
 	}
+	c.server = serverOf(c.client.Options(), c.database)
 	return c, nil
 }
 
@@ -82,26 +84,6 @@ func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Colu
 	return fixtures.Describe(ctx, s.Workspace, s.Table, query)
 }
 
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	c := s.catalog
-	tables, err := allPages(func(token *string) ([]types.Table, *string, error) {
-		page, err := c.client.GetTables(ctx, &glue.GetTablesInput{CatalogId: c.id, DatabaseName: &c.database, NextToken: token})
-		if err != nil {
-			return nil, nil, err
-		}
-		return page.TableList, page.NextToken, nil
-	})
-	if err != nil {
-		return nil, amazon.Explain(ctx, "listing the tables of "+c.database, err)
-	}
-	names := make([]string, len(tables))
-	for i, table := range tables {
-		names[i] = aws.ToString(table.Name)
-	}
-	slices.Sort(names)
-	return names, nil
-}
-
 // lookUp finds TABLE or DATABASE.TABLE. The catalog keeps names in lower case.
 func (c *catalog) lookUp(ctx context.Context, name warehouses.Name) (table, error) {
 	found := table{catalog: c, database: c.database, name: strings.ToLower(name[len(name)-1].Text)}
@@ -122,10 +104,6 @@ func (c *catalog) lookUp(ctx context.Context, name warehouses.Name) (table, erro
 		return table{}, amazon.Explain(ctx, "looking up "+found.String(), err)
 	}
 	found.entry = reply.Table
-	found.layout, err = layoutOf(reply.Table, reply.Table.StorageDescriptor)
-	if err != nil {
-		return table{}, amazon.NeedsEngine(found.String(), err.Error())
-	}
 	return found, nil
 }
 

@@ -142,7 +142,7 @@ func TestWhatIsNotLooseFilesIsRefused(t *testing.T) {
 		{serde: awstest.Parquet, property: "spark.sql.sources.provider=delta", want: "a Delta Lake table"},
 		{serde: awstest.Parquet, property: "transactional=true", want: "a transactional table"},
 		{serde: awstest.Parquet, property: "projection.enabled=true", want: "projected partitions"},
-		{serde: awstest.Parquet, object: "_delta_log/0.json", want: "a Delta Lake table"},
+		{serde: awstest.Parquet, object: "_delta_log/0.json", want: "a Delta table"},
 		{serde: awstest.Parquet, object: "metadata/1.metadata.json", want: "an Iceberg table"},
 		{serde: "org.apache.hadoop.hive.ql.io.orc.OrcSerde", want: "an ORC table"},
 		{serde: "org.apache.hadoop.hive.serde2.RegexSerDe", want: "RegexSerDe"},

@@ -19,12 +19,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/internal/amazon"
+	"github.com/parity/parity/warehouses/internal/objects"
 )
 
 // loadHiveText reads Hive's own text format, which is not CSV: a quote is data,
 // an empty cell is empty text, every line is a row, and a short one ends in NULLs.
-func (t table) loadHiveText(ctx context.Context, w warehouses.Workspace, parts []part, copies []amazon.Copy) (warehouses.Relation, error) {
+func (t table) loadHiveText(ctx context.Context, w warehouses.Workspace, parts []part, copies []objects.Copy) (warehouses.Relation, error) {
 	names := namesOf(t.entry.StorageDescriptor.Columns)
 	width := len(names)
 	for at := range t.entry.PartitionKeys {
@@ -133,7 +133,7 @@ type line struct {
 }
 
 // lines gives the lines of data in all the copies. An error is the last item.
-func (l layout) lines(copies []amazon.Copy) iter.Seq2[line, error] {
+func (l layout) lines(copies []objects.Copy) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		for part, copied := range copies {
 			err := l.eachLine(copied.Path, func(text string) bool { return yield(line{part, text}, nil) })

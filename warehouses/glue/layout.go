@@ -81,6 +81,8 @@ func layoutOf(table *types.Table, storage *types.StorageDescriptor) (layout, err
 	return layout{}, fmt.Errorf("a table with the SerDe %q and the input format %q", serde, input)
 }
 
+const icebergTable, deltaTable = "an Iceberg table", "a Delta Lake table"
+
 // managedKind names a table whose rows are not those of all the files in its listed partitions.
 func managedKind(table *types.Table, storage *types.StorageDescriptor, said map[string]string) string {
 	signs := said["table_type"] + said["spark.sql.sources.provider"] + said["classification"] + said["storage_handler"]
@@ -88,14 +90,14 @@ func managedKind(table *types.Table, storage *types.StorageDescriptor, said map[
 		signs += aws.ToString(storage.InputFormat)
 	}
 	switch signs, kind := strings.ToLower(signs), aws.ToString(table.TableType); {
-	case strings.Contains(signs, "iceberg"), said["metadata_location"] != "":
-		return "an Iceberg table"
-	case strings.Contains(signs, "delta"):
-		return "a Delta Lake table"
-	case strings.Contains(signs, "hudi"), strings.Contains(signs, "hoodie"):
-		return "a Hudi table"
 	case strings.HasSuffix(kind, "VIEW"):
 		return "a view"
+	case strings.Contains(signs, "iceberg"), said["metadata_location"] != "":
+		return icebergTable
+	case strings.Contains(signs, "delta"):
+		return deltaTable
+	case strings.Contains(signs, "hudi"), strings.Contains(signs, "hoodie"):
+		return "a Hudi table"
 	case kind == "GOVERNED", strings.EqualFold(said["transactional"], "true"):
 		return "a transactional table"
 	case strings.EqualFold(said["projection.enabled"], "true"):

@@ -1,7 +1,9 @@
 package glue
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -9,13 +11,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/parity/parity/fixtures"
+	"github.com/parity/parity/fixtures/delta"
+	"github.com/parity/parity/fixtures/iceberg"
+	"github.com/parity/parity/fixtures/lakehouse"
+	"github.com/parity/parity/fixtures/storage"
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/internal/amazon"
+	"github.com/parity/parity/warehouses/internal/objects"
 )
 
 // table is an entry of the catalog whose files can be read directly.
@@ -30,7 +38,7 @@ func (t table) String() string { return t.database + "." + t.name }
 
 // part is a data object, and the values of the partition that holds it.
 type part struct {
-	amazon.Object
+	objects.Object
 	values []string
 }
 
@@ -41,9 +49,51 @@ const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 func keyColumn(at int) string { return "parity_key" + strconv.Itoa(at) }
 
 func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
+	return s.TableAsOf(ctx, name, time.Time{})
+}
+
+func (s *session) TableAsOf(ctx context.Context, name warehouses.Name, at time.Time) (warehouses.Relation, error) {
 	t, err := s.catalog.lookUp(ctx, name)
 	if err != nil {
 		return warehouses.Relation{}, err
+	}
+	store := s.catalog.store.For(s.Workspace)
+	version, err := t.lakehouse(ctx, s.Workspace, store, at)
+	if errors.Is(err, fixtures.ErrLooseFiles) && at.IsZero() {
+		return s.looseFiles(ctx, t)
+	}
+	var relation warehouses.Relation
+	if err == nil {
+		relation, err = version.Relation(ctx, s.Workspace, store)
+	}
+	if err != nil {
+		return warehouses.Relation{}, fmt.Errorf("reading %s: %w", t, err)
+	}
+	relation.Identity = store.Identity(version.Location)
+	return relation, nil
+}
+
+// lakehouse finds the version of an Iceberg or Delta table. For any other it gives [fixtures.ErrLooseFiles].
+func (t table) lakehouse(ctx context.Context, w warehouses.Workspace, store storage.Store, at time.Time) (lakehouse.Table, error) {
+	said := properties(t.entry, t.entry.StorageDescriptor)
+	switch kind := managedKind(t.entry, t.entry.StorageDescriptor, said); {
+	case kind == icebergTable && said["metadata_location"] != "":
+		return iceberg.Catalogued(ctx, store, said["metadata_location"], at)
+	case kind == deltaTable && t.entry.StorageDescriptor != nil:
+		// Spark keeps the location in a property, and a placeholder in its usual place.
+		location := cmp.Or(said["path"], aws.ToString(t.entry.StorageDescriptor.Location))
+		version, err := fixtures.Lakehouse(ctx, w, store, storage.Join(location, delta.LogFolder), at)
+		if errors.Is(err, fixtures.ErrLooseFiles) {
+			err = fmt.Errorf("the catalog has it as %s, but there is no log in %s", kind, location)
+		}
+		return version, err
+	}
+	return lakehouse.Table{}, fixtures.ErrLooseFiles
+}
+
+func (s *session) looseFiles(ctx context.Context, t table) (_ warehouses.Relation, err error) {
+	if t.layout, err = layoutOf(t.entry, t.entry.StorageDescriptor); err != nil {
+		return warehouses.Relation{}, objects.NeedsEngine(t.String(), err.Error())
 	}
 	if err := t.refuseUndeclaredFormat(ctx); err != nil {
 		return warehouses.Relation{}, err
@@ -60,31 +110,33 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if err != nil {
 		return warehouses.Relation{}, fmt.Errorf("reading %s: %w", t, err)
 	}
-	amazon.Track(&relation, objectsOf(parts), func(ctx context.Context) ([]amazon.Object, error) {
+	relation.Identity = fmt.Sprint("glue ", t.catalog.server.Host, " ", aws.ToString(t.entry.CatalogId), " ", t, " ", aws.ToString(t.entry.StorageDescriptor.Location))
+	relation.Versions = t.versions(parts, files, relation)
+	objects.Track(&relation, objectsOf(parts), func(ctx context.Context) ([]objects.Object, error) {
 		now, err := t.parts(ctx)
 		return objectsOf(now), err
 	})
 	return relation, nil
 }
 
-func objectsOf(parts []part) []amazon.Object {
-	objects := make([]amazon.Object, len(parts))
+func objectsOf(parts []part) []objects.Object {
+	all := make([]objects.Object, len(parts))
 	for i, p := range parts {
-		objects[i] = p.Object
+		all[i] = p.Object
 	}
-	return objects
+	return all
 }
 
 // refuseUndeclaredFormat looks beside the partitions for the log of a table
 // format, since a crawler may have taken its files for a plain table.
 func (t table) refuseUndeclaredFormat(ctx context.Context) error {
-	root, err := amazon.ParseLocation(aws.ToString(t.entry.StorageDescriptor.Location))
+	root, err := t.catalog.store.Parse(aws.ToString(t.entry.StorageDescriptor.Location))
 	if err != nil {
 		return fmt.Errorf("%s: %w", t, err)
 	}
 	_, found, err := t.catalog.store.Children(ctx, root.Folder())
-	if at := slices.IndexFunc(found, func(folder amazon.Location) bool { return folder.Below(root) == "metadata/" }); at >= 0 {
-		var metadata []amazon.Object
+	if at := slices.IndexFunc(found, func(folder objects.Location) bool { return folder.Below(root) == "metadata/" }); at >= 0 {
+		var metadata []objects.Object
 		metadata, err = t.catalog.store.List(ctx, found[at])
 		for _, object := range metadata {
 			found = append(found, object.Location)
@@ -125,20 +177,20 @@ func (t table) partsOf(ctx context.Context, partition types.Partition) ([]part, 
 	}
 	if storage.SerdeInfo != nil && storage.SerdeInfo.SerializationLibrary != nil {
 		if own, err := layoutOf(t.entry, storage); err != nil || own != t.layout {
-			return nil, amazon.NeedsEngine(subject, "stored in another way than its table")
+			return nil, objects.NeedsEngine(subject, "stored in another way than its table")
 		}
 	}
-	location, err := amazon.ParseLocation(aws.ToString(storage.Location))
+	location, err := t.catalog.store.Parse(aws.ToString(storage.Location))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", subject, err)
 	}
-	objects, err := t.catalog.store.Under(ctx, location)
+	listed, err := t.catalog.store.Under(ctx, location)
 	var parts []part
-	for _, object := range objects {
+	for _, object := range listed {
 		if _, err := object.RefuseTableFormat(); err != nil {
 			return nil, err
 		}
-		if object.Size > 0 && !amazon.IsHidden(object.Below(location)) {
+		if object.Size > 0 && !objects.IsHidden(object.Below(location)) {
 			parts = append(parts, part{object, partition.Values})
 		}
 	}
@@ -157,16 +209,16 @@ func (t table) read(ctx context.Context, w warehouses.Workspace, parts []part) (
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	copies := make([]amazon.Copy, len(parts))
+	copies := make([]objects.Copy, len(parts))
 	for i, p := range parts {
 		if codec := strings.ToLower(path.Ext(p.Key)); t.layout.format != parquet && slices.Contains(unreadCodecs, codec) {
-			return warehouses.Relation{}, amazon.NeedsEngine(p.String(), "text compressed as "+codec)
+			return warehouses.Relation{}, objects.NeedsEngine(p.String(), "text compressed as "+codec)
 		}
 		local := []string{dir}
 		for at, value := range p.values {
 			local = append(local, keyColumn(at)+"="+url.PathEscape(value))
 		}
-		copies[i] = amazon.Copy{Object: p.Object, Path: filepath.Join(append(local, fmt.Sprintf("part%06d%s", i, t.layout.format))...)}
+		copies[i] = objects.Copy{Object: p.Object, Path: filepath.Join(append(local, fmt.Sprintf("part%06d%s", i, t.layout.format))...)}
 	}
 	if t.layout.format == hiveText {
 		if err := t.catalog.store.Download(ctx, copies); err != nil {

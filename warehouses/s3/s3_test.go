@@ -52,9 +52,9 @@ func TestLocations(t *testing.T) {
 		"order":            "no object matches",
 		"orders/*.parquet": "no object matches",
 		"orders/[":         "well-formed glob",
-		"delta":            "a Delta Lake table",
-		"delta/*.parquet":  "trino://",
-		"ice":              "an Iceberg table",
+		"delta":            "log has no commit",
+		"delta/*.parquet":  "give that very folder",
+		"ice/**/*.parquet": "an Iceberg table",
 		"broken.parquet":   "reading " + bucket.Location("out/broken.parquet"),
 	} {
 		if _, err := files(t, w, key); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "parity-run") {

@@ -1,19 +1,17 @@
-// Package amazon is what s3:// and glue:// share: signing in to AWS, and
-// copying objects to a local folder so that no change to them goes unseen.
+// Package amazon is what the engines on AWS share: signing in, and S3 as a store of objects.
 package amazon
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
@@ -24,6 +22,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/objects"
 )
 
 // Address is a URL of the form SCHEME://[KEY:SECRET@]PATH[?PARAMETERS].
@@ -31,7 +30,7 @@ type Address struct {
 	Path       string // as written: an object's key may hold any character
 	Parameters url.Values
 
-	key, secret string
+	key, secret, token string
 }
 
 // A secret key may hold slashes, and no bucket's name holds a colon.
@@ -60,26 +59,20 @@ func ParseAddress(text, example string, further ...string) (Address, error) {
 	return Address{Path: match[3], Parameters: parameters, key: match[1], secret: secret}, nil
 }
 
-// attempts bounds the tries of a request, and of a download that is cut short.
-const attempts = 4
-
-// Tests shorten these.
-var (
-	stallTimeout = time.Minute
-	maxBackoff   = 5 * time.Second
-)
+// AddressOf takes a sign-in from Iceberg's storage properties.
+func AddressOf(properties map[string]string) Address {
+	return Address{Parameters: url.Values{"region": {cmp.Or(properties["s3.region"], properties["client.region"])}},
+		key: properties["s3.access-key-id"], secret: properties["s3.secret-access-key"], token: properties["s3.session-token"]}
+}
 
 // SignIn configures the SDK. With keys in the URL it consults nothing else;
 // without, it looks where every AWS tool does, once a request needs signing.
 func (a Address) SignIn(ctx context.Context) (aws.Config, error) {
-	client := awshttp.NewBuildableClient().WithTransportOptions(func(transport *http.Transport) {
-		transport.MaxIdleConnsPerHost = parallelRequests
-		transport.DialContext = dialWatchingForStalls(transport.DialContext, stallTimeout)
-	})
+	client := awshttp.NewBuildableClient().WithTransportOptions(objects.Tune)
 	account := aws.Config{Region: a.Parameters.Get("region"), HTTPClient: client}
 	var err error
 	if a.key != "" {
-		account.Credentials = credentials.NewStaticCredentialsProvider(a.key, a.secret, "")
+		account.Credentials = credentials.NewStaticCredentialsProvider(a.key, a.secret, a.token)
 	} else {
 		account, err = config.LoadDefaultConfig(ctx, config.WithHTTPClient(client),
 			config.WithRegion(account.Region), config.WithSharedConfigProfile(a.Parameters.Get("profile")))
@@ -92,40 +85,10 @@ func (a Address) SignIn(ctx context.Context) (aws.Config, error) {
 	account.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(options *retry.StandardOptions) {
 			// The SDK's shared budget for retries would run out on a table of many throttled objects.
-			options.MaxAttempts, options.Backoff, options.RateLimiter = attempts, backoff(), ratelimit.None
+			options.MaxAttempts, options.Backoff, options.RateLimiter = objects.Attempts, retry.NewExponentialJitterBackoff(objects.Limits.Backoff), ratelimit.None
 		})
 	}
 	return account, err
-}
-
-func backoff() retry.BackoffDelayer { return retry.NewExponentialJitterBackoff(maxBackoff) }
-
-type dialer = func(ctx context.Context, network, address string) (net.Conn, error)
-
-// dialWatchingForStalls makes connections that fail once silent for too long. The SDK would wait for ever.
-func dialWatchingForStalls(dial dialer, timeout time.Duration) dialer {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return watchedConn{conn, timeout}, nil
-	}
-}
-
-type watchedConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c watchedConn) Read(buffer []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.timeout)) // if this fails, so does the read
-	return c.Conn.Read(buffer)
-}
-
-func (c watchedConn) Write(buffer []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.timeout))
-	return c.Conn.Write(buffer)
 }
 
 // Explain shortens an error of the SDK, and marks one that outlasted its retries as transient.
@@ -138,6 +101,7 @@ func Explain(ctx context.Context, doing string, err error) error {
 	}
 	_, retried := errors.AsType[*retry.MaxAttemptsError](err)
 	_, cut := errors.AsType[*smithy.DeserializationError](err)
+	retried = retried && !HasCode(err, "ExpiredToken", "InvalidToken") // which the SDK tries again, in case it can renew them
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		err = fmt.Errorf("%s (%s)", strings.TrimSuffix(refusal.ErrorMessage(), "."), refusal.ErrorCode())
 	}

@@ -17,20 +17,24 @@ import (
 
 	"github.com/parity/parity/internal/testkit/faultproxy"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/objects"
 )
 
 func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	partSize, maxBackoff = 10, time.Millisecond
+	objects.Limits.PartSize, objects.Limits.Backoff = 10, time.Millisecond
 	os.Exit(m.Run())
 }
 
 const content = "0123456789abcdefghijklmno"
 
-var object = Object{Location{"bucket", "key"}, int64(len(content)), `"v1"`}
+var (
+	bucket = objects.Location{Scheme: "s3", Bucket: "bucket"}
+	object = objects.Object{Location: bucket.At("key"), Size: int64(len(content)), Version: `"v1"`}
+)
 
 func serveObject(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("ETag", object.ETag)
+	w.Header().Set("ETag", object.Version)
 	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
 }
 
@@ -54,13 +58,13 @@ func sendFirst(bytes int, w http.ResponseWriter, r *http.Request) {
 }
 
 // storeAt talks to a mock of S3.
-func storeAt(t *testing.T, handler http.HandlerFunc) *Store {
+func storeAt(t *testing.T, handler http.HandlerFunc) *objects.Store {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return storeOf(t, server.URL)
 }
 
-func storeOf(t *testing.T, endpoint string) *Store {
+func storeOf(t *testing.T, endpoint string) *objects.Store {
 	address, err := ParseAddress("s3://me:hunter2@bucket", "")
 	if err != nil {
 		t.Fatal(err)
@@ -82,8 +86,8 @@ func wantError(t *testing.T, err error, text string, transient bool) {
 }
 
 func TestADownloadIsWholeOrFails(t *testing.T) {
-	defer func(usual time.Duration) { stallTimeout = usual }(stallTimeout)
-	stallTimeout = 500 * time.Millisecond
+	defer func(usual time.Duration) { objects.Limits.Silence = usual }(objects.Limits.Silence)
+	objects.Limits.Silence = 500 * time.Millisecond
 	cut := func(w http.ResponseWriter, r *http.Request) { sendFirst(1, w, r) }
 	for _, test := range []struct {
 		name      string
@@ -122,7 +126,7 @@ func TestADownloadIsWholeOrFails(t *testing.T) {
 				}
 			})
 			path := filepath.Join(t.TempDir(), "copy")
-			err := store.Download(t.Context(), []Copy{{object, path}})
+			err := store.Download(t.Context(), []objects.Copy{{Object: object, Path: path}})
 			if !test.once {
 				wantError(t, err, test.want, test.transient)
 			} else if copied, _ := os.ReadFile(path); err != nil || string(copied) != content || !met.Load() {
@@ -136,15 +140,15 @@ func TestADownloadIsWholeOrFails(t *testing.T) {
 func TestThrottlingOfManyObjectsIsOutlasted(t *testing.T) {
 	var requests sync.Map
 	store := storeAt(t, func(w http.ResponseWriter, r *http.Request) {
-		if count, _ := requests.LoadOrStore(r.URL.Path+r.Header.Get("Range"), new(atomic.Int64)); count.(*atomic.Int64).Add(1) < attempts {
+		if count, _ := requests.LoadOrStore(r.URL.Path+r.Header.Get("Range"), new(atomic.Int64)); count.(*atomic.Int64).Add(1) < objects.Attempts {
 			refuse(http.StatusServiceUnavailable, "SlowDown")(w, r)
 		} else {
 			serveObject(w, r)
 		}
 	})
-	copies, dir := make([]Copy, 150), t.TempDir()
+	copies, dir := make([]objects.Copy, 150), t.TempDir()
 	for i := range copies {
-		copies[i] = Copy{object, filepath.Join(dir, strconv.Itoa(i))}
+		copies[i] = objects.Copy{Object: object, Path: filepath.Join(dir, strconv.Itoa(i))}
 		copies[i].Key += strconv.Itoa(i)
 	}
 	if err := store.Download(t.Context(), copies); err != nil {
@@ -153,18 +157,21 @@ func TestThrottlingOfManyObjectsIsOutlasted(t *testing.T) {
 }
 
 func TestAnUntrustedCertificateIsRefused(t *testing.T) {
-	_, err := storeOf(t, "https://"+faultproxy.Untrusted(t)).List(t.Context(), Location{Bucket: "bucket"})
+	_, err := storeOf(t, "https://"+faultproxy.Untrusted(t)).List(t.Context(), bucket)
 	wantError(t, err, "certificate", false)
 }
 
 func TestCancellingEndsADownload(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	store := storeAt(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			return
+		}
 		sendFirst(1, w, r)
 		cancel()
 		<-r.Context().Done()
 	})
-	if err := store.Download(ctx, []Copy{{object, filepath.Join(t.TempDir(), "copy")}}); !errors.Is(err, context.Canceled) {
+	if err := store.Download(ctx, []objects.Copy{{Object: object, Path: filepath.Join(t.TempDir(), "copy")}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }
@@ -177,8 +184,8 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestAListingIsWholeOrFails(t *testing.T) {
-	objects, err := storeAt(t, servePage).List(t.Context(), Location{Bucket: "bucket"})
-	if got := fmt.Sprint(objects); err != nil || got != "[s3://bucket/a +0 s3://bucket/a +1 s3://bucket/a +2]" {
+	listed, err := storeAt(t, servePage).List(t.Context(), bucket)
+	if got := fmt.Sprint(listed); err != nil || got != "[s3://bucket/a +0 s3://bucket/a +1 s3://bucket/a +2]" {
 		t.Errorf("got %s, %v; want three objects", got, err)
 	}
 	for name, second := range map[string]string{
@@ -195,7 +202,7 @@ func TestAListingIsWholeOrFails(t *testing.T) {
 				} else {
 					servePage(w, r)
 				}
-			}).List(t.Context(), Location{Bucket: "bucket"})
+			}).List(t.Context(), bucket)
 			wantError(t, err, "listing s3://bucket/", true)
 		})
 	}
@@ -210,14 +217,14 @@ func TestABucketIsFollowedToItsRegion(t *testing.T) {
 		w.Header().Set("X-Amz-Bucket-Region", "eu-north-1")
 		refuse(http.StatusMovedPermanently, "PermanentRedirect")(w, r)
 	})
-	if objects, err := store.List(t.Context(), Location{Bucket: "bucket"}); err != nil || len(objects) != 3 {
-		t.Errorf("got %v, %v; want three objects", objects, err)
+	if listed, err := store.List(t.Context(), bucket); err != nil || len(listed) != 3 {
+		t.Errorf("got %v, %v; want three objects", listed, err)
 	}
 }
 
 func TestABucketThatMayNotBeListedIsStillReached(t *testing.T) {
 	reach := func(code string) error {
-		return storeAt(t, refuse(http.StatusForbidden, code)).Reach(t.Context(), Location{Bucket: "bucket"})
+		return storeAt(t, refuse(http.StatusForbidden, code)).Reach(t.Context(), bucket)
 	}
 	if err := reach("AccessDenied"); err != nil {
 		t.Error(err)

@@ -1,4 +1,4 @@
-package amazon
+package objects
 
 import (
 	"context"
@@ -8,19 +8,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
 )
 
 const parallelRequests = 16
-
-// partSize is how much of an object one request asks for. Tests shorten it.
-var partSize int64 = 16 << 20
 
 // Copy is an object and the new file that is to hold it.
 type Copy struct {
@@ -39,8 +36,8 @@ func (s *Store) Download(ctx context.Context, copies []Copy) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRequests)
 	for _, wanted := range copies {
-		for start := int64(0); start < wanted.Size && running.Err() == nil; start += partSize {
-			group.Go(func() error { return s.downloadPart(running, wanted, start, min(start+partSize, wanted.Size)) })
+		for start := int64(0); start < wanted.Size && running.Err() == nil; start += Limits.PartSize {
+			group.Go(func() error { return s.downloadPart(running, wanted, start, min(start+Limits.PartSize, wanted.Size)) })
 		}
 	}
 	if err := group.Wait(); ctx.Err() == nil {
@@ -60,9 +57,9 @@ func createEmpty(path string) error {
 	return file.Close()
 }
 
-// downloadPart asks again for the rest of a body that breaks off, which the SDK does not.
+// downloadPart asks again for the rest of a body that breaks off, which not every SDK does.
 func (s *Store) downloadPart(ctx context.Context, wanted Copy, start, end int64) error {
-	for attempt := 1; ; attempt++ {
+	for pauses := (retry.Policy{First: Limits.Backoff / 16, Longest: Limits.Backoff, Attempts: Attempts}).Start(); ; {
 		body, err := s.openRange(ctx, wanted.Object, start, end)
 		if err != nil {
 			return err
@@ -75,40 +72,41 @@ func (s *Store) downloadPart(ctx context.Context, wanted Copy, start, end int64)
 		if start += written; start == end {
 			return nil
 		}
-		if attempt == attempts {
+		if stop := pauses.Wait(ctx); errors.Is(stop, retry.ErrExhausted) {
 			return fmt.Errorf("%s was cut short at byte %d of %d: %w: %w", wanted.Location, start, wanted.Size, warehouses.ErrTransient, err)
-		}
-		delay, _ := backoff().BackoffDelay(attempt, err)
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		} else if stop != nil {
+			return stop
 		}
 	}
 }
 
 func (s *Store) openRange(ctx context.Context, object Object, start, end int64) (io.ReadCloser, error) {
-	reply, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &object.Bucket, Key: &object.Key,
-		IfMatch: &object.ETag, Range: new(fmt.Sprintf("bytes=%d-%d", start, end-1))}, s.regionOf(object.Bucket))
-	switch {
-	case HasCode(err, "NoSuchKey"):
+	var reply *blob.Reader
+	bucket, err := s.bucket(ctx, object.Bucket)
+	if err == nil {
+		reply, err = bucket.NewRangeReader(ctx, object.Key, start, end-start, &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
+			s.service.Pin(as, object)
+			return nil
+		}})
+	}
+	switch code := gcerrors.Code(err); {
+	case code == gcerrors.NotFound && !s.service.IsDenied(err):
 		return nil, changed(object, "vanished")
-	case HasCode(err, "PreconditionFailed", "InvalidRange"):
+	case code == gcerrors.FailedPrecondition:
 		return nil, changed(object, "was replaced")
 	case err != nil:
-		return nil, Explain(ctx, "reading "+object.String(), err)
+		return nil, s.service.Explain(ctx, "reading "+object.String(), err)
 	}
-	// Not every server that speaks S3 heeds the condition and the range.
-	whole := reply.ContentRange == nil && end-start == object.Size && aws.ToInt64(reply.ContentLength) == object.Size
-	switch {
-	case aws.ToString(reply.ETag) != object.ETag:
+	// Not every server that imitates a cloud heeds the condition and the range.
+	switch version, offset := s.service.Served(reply); {
+	case version != object.Version:
 		err = changed(object, "was replaced")
-	case !whole && aws.ToString(reply.ContentRange) != fmt.Sprintf("bytes %d-%d/%d", start, end-1, object.Size):
+	case offset != start || reply.Size() != object.Size:
 		err = fmt.Errorf("reading %s: the server sent other bytes than were asked for", object.Location)
 	default:
-		return reply.Body, nil
+		return reply, nil
 	}
-	reply.Body.Close()
+	reply.Close()
 	return nil, err
 }
 
@@ -155,7 +153,7 @@ func firstChange(before, after []Object) error {
 	for _, object := range before {
 		if now, found := is[object.Location]; !found {
 			return changed(object, "vanished")
-		} else if now != object {
+		} else if now.Version != object.Version || now.Size != object.Size {
 			return changed(object, "was replaced")
 		}
 	}
