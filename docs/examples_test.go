@@ -132,7 +132,7 @@ func sampleSuite(t *testing.T) {
 var contexts = []struct{ part, before, refusal string }{
 	{part: "has no header", before: `And the source file "names.csv"`},
 	{part: "the source file ", before: `And the source file "orders.csv"`},
-	{part: " as of ", refusal: `cannot read a table "as of"`},
+	{part: " as of ", refusal: `has a history to read "as of"`},
 	{part: "s3://", refusal: `no engine is linked for the scheme "s3"`},
 }
 
