@@ -108,19 +108,21 @@ func standardTypeName(t Type) string {
 
 // FloatBits computes the IEEE 754 bits of a float as a 64-bit integer, by
 // arithmetic, for engines that have no function for it. It needs LN, exact
-// powers of two and [Dialect.Finite].
+// powers of two and [Dialect.Finite]. No branch can fail, as an engine may evaluate
+// them all, and no constant is infinite or subnormal, as an engine may refuse those.
 func FloatBits(d *Dialect, float string) string {
 	x := d.Cast(float, Float64Type)
-	size := "ABS(" + x + ")"
+	size := Template("CASE WHEN $2 AND $1 <> 0 THEN ABS($1) ELSE 1 END").Of(x, d.Finite.Of(x))
 	// Rounding the logarithm gives the true exponent or one above it.
 	guess := "GREATEST(LEAST(FLOOR(LN(" + size + ") * 1.4426950408889634E0 + 0.5E0), 1023), -1022)"
 	scaled := "(" + size + " / POWER(" + d.Cast("2", Float64Type) + ", " + guess + "))"
 	// Below 1, either the guess was too high and the value doubles, or it is subnormal.
 	significand := d.Cast(Template(
 		"CASE WHEN $1 < 1 AND $2 > -1022 THEN ($1 * 2 - 1) ELSE $1 END * 4503599627370496").Of(scaled, guess), Int64Type)
-	magnitude := "(" + d.Cast(guess+" + 1022", Int64Type) + " * 4503599627370496 + " + significand + ")"
+	magnitude := d.Cast(guess+" + 1022", Int64Type) + " * 4503599627370496 + " + significand
+	// Wherever an engine orders NaN, it orders its negation there too.
 	return Template("CASE WHEN $1 IS NULL THEN NULL"+
-		" WHEN $3 THEN CASE WHEN $1 = 0 THEN 0 WHEN $1 > 0 THEN $2 ELSE $2 - 9223372036854775807 - 1 END"+
-		" WHEN $1 = $4 THEN 9218868437227405312 WHEN $1 = $5 THEN -4503599627370496 ELSE 9221120237041090560 END").
-		Of(x, magnitude, d.Finite.Of(x), d.Constant("Infinity", Float64Type), d.Constant("-Infinity", Float64Type))
+		" WHEN $3 THEN CASE WHEN $1 = 0 THEN 0 ELSE $2 + CASE WHEN $1 < 0 THEN -9223372036854775807 - 1 ELSE 0 END END"+
+		" WHEN $1 > 0 AND -$1 < 0 THEN 9218868437227405312 WHEN $1 < 0 AND -$1 > 0 THEN -4503599627370496 ELSE 9221120237041090560 END").
+		Of(x, magnitude, d.Finite.Of(x))
 }

@@ -83,7 +83,8 @@ func TestTheStandInHasSnowflakesQuirks(t *testing.T) {
 	same(t, values(t, s, `SELECT CONCAT_WS(',', 'a', NULL) IS NULL, (LN(4) / LN(3))::VARCHAR, TO_JSON(ARRAY_CONSTRUCT(1, NULL)),
 		'2024-03-01 10:00:00.123456'::TIMESTAMP::VARCHAR, 'a\qb', MD5_NUMBER_LOWER64('Snowflake'), id, "id" FROM t`),
 		[][]string{{"true", "1.261859507", "[1,undefined]", "2024-03-01 10:00:00.123", "aqb", "9203306159527282910", "1", "2"}})
-	for query, message := range map[string]string{`SELECT "Id" FROM t`: "invalid identifier 'Id'", "SELECT isnan(1)": "Unknown function ISNAN"} {
+	for query, message := range map[string]string{`SELECT "Id" FROM t`: "invalid identifier 'Id'", "SELECT isnan(1)": "Unknown function ISNAN",
+		"SELECT CASE WHEN 1 = 0 THEN LN(0) END": "log(0)"} {
 		_, err := s.Query(t.Context(), query)
 		failsWith(t, err, message)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // alike are the functions that mean the same in DuckDB.
-var alike = strings.Fields(`ABS AVG CEIL COALESCE CONTAINS COUNT FLOOR LEFT LENGTH LN LOWER LPAD LTRIM MAX MD5 MIN MOD NULLIF
+var alike = strings.Fields(`ABS AVG CEIL COALESCE CONTAINS COUNT FLOOR LEFT LENGTH LOWER LPAD LTRIM MAX MD5 MIN MOD NULLIF
 	POWER REPEAT REPLACE RIGHT ROUND ROW_NUMBER RTRIM SIGN SQRT STDDEV_SAMP SUBSTR SUM TRIM UPPER CHR`)
 
 const asText warehouses.Template = "memory.main.sf_to_varchar($1)"
@@ -58,6 +58,9 @@ func (e *execution) call(name string, inside []duckstand.Token) string {
 	switch {
 	case slices.Contains(alike, name):
 		return name + "(" + e.translate(inside) + ")"
+	case name == "LN":
+		e.logarithms = append(e.logarithms, "memory.main.sf_ln("+e.translate(inside)+")")
+		return e.logarithms[len(e.logarithms)-1]
 	case name == "CAST":
 		if sides := duckstand.Split(inside, "AS"); len(sides) == 2 {
 			typeName, _ := e.typeName(sides[1])

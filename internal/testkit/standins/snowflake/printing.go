@@ -22,6 +22,7 @@ const macros = `CREATE MACRO sf_to_varchar(x) AS sf_text(x::VARCHAR, typeof(x));
 CREATE MACRO sf_to_json(x) AS sf_json(x::VARCHAR, typeof(x));
 CREATE MACRO sf_to_variant(x) AS CASE typeof(x) WHEN 'JSON' THEN x::VARCHAR::JSON
 	WHEN '` + geographyType + `' THEN error('invalid type GEOGRAPHY for TO_VARIANT') ELSE to_json(x) END;
+CREATE MACRO sf_ln(x) AS if(x <= 0, error('Invalid floating point operation: log(0)'), ln(x));
 CREATE MACRO sf_to_15_digits(x) AS sf_shorten(x::VARCHAR, typeof(x));
 CREATE MACRO sf_wall_clock
 	(z, x TIMESTAMPTZ) AS timezone(z, x), (z, x TIMESTAMPTZ_NS) AS timezone(z, x),

@@ -26,6 +26,7 @@ type execution struct {
 	describeOnly bool
 	volatile     bool          // the result cache must not keep the answer
 	wait         time.Duration // asked for by SYSTEM$WAIT
+	logarithms   []string      // the calls of LN
 	err          error         // the first that the translation met
 }
 
@@ -112,6 +113,12 @@ func (e *execution) dispatch(tokens []duckstand.Token) (*result, error) {
 
 func (e *execution) query(tokens []duckstand.Token) (*result, error) {
 	query := informationSchema.Replace(e.translate(tokens))
+	// Snowflake may evaluate a branch that no row takes. This does so for LN, in a query of constants.
+	if len(e.logarithms) > 0 && !slices.ContainsFunc(tokens, func(t duckstand.Token) bool { return t.Is("FROM") || t.Is("UNION") }) {
+		if _, err := e.texts("SELECT concat(" + strings.Join(e.logarithms, ", ") + ")"); err != nil {
+			return nil, err
+		}
+	}
 	if e.wait > 0 && !e.describeOnly {
 		select {
 		case <-time.After(e.wait):
