@@ -51,7 +51,11 @@ func (d Distribution) Ticks() []Tick {
 	for _, bar := range d.Bars {
 		labels = append(labels, cmp.Or(bar.From, bar.Label))
 	}
-	return ticksOf(labels)
+	ticks := ticksOf(labels)
+	for i := range ticks {
+		ticks[i].Centred = len(ticks) == len(d.Bars) && d.Bars[i].From == ""
+	}
+	return ticks
 }
 
 // Tick labels the first of Span bars. A narrow screen hides those that are Minor.
@@ -59,6 +63,8 @@ type Tick struct {
 	Label string
 	Span  int
 	Minor bool
+	// Centred marks the label of one value. That of a range stands where the range starts.
+	Centred bool
 }
 
 // ticksOf keeps as many of the bars' labels as there is room for.

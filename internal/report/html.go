@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,8 +20,11 @@ import (
 //go:embed pages
 var pageFiles embed.FS
 
+// indentedTag finds the indentation of the templates, which would double the nodes of a page.
+var indentedTag = regexp.MustCompile(`\n +(<|\{\{)`)
+
 var pages = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
+	all := template.New("").Funcs(template.FuncMap{
 		"verdict":        Verdict,
 		"mark":           func(status findings.Status) string { return marks[status] },
 		"looks":          func() []Look { return looks },
@@ -35,7 +39,13 @@ var pages = sync.OnceValue(func() *template.Template {
 		"half":           func(share float64) float64 { return share / 2 },
 		"part":           percentOf,
 		"shortSQL":       shortSQL,
-	}).ParseFS(pageFiles, "pages/*"))
+	})
+	files, _ := pageFiles.ReadDir("pages") // they are embedded
+	for _, file := range files {
+		text, _ := pageFiles.ReadFile("pages/" + file.Name())
+		template.Must(all.New(file.Name()).Parse(indentedTag.ReplaceAllString(string(text), "$1")))
+	}
+	return all
 })
 
 // controls is what a page can be filtered by.
