@@ -32,3 +32,7 @@ func TestConformance(t *testing.T) {
 		Slow:       "SELECT max(hash(n)) FROM range(1_000_000_000_000) r(n)",
 	})
 }
+
+func TestNearMissesHashApart(t *testing.T) {
+	warehousetest.NearMisses(t, warehouses.Config{URL: "duckdb:"})
+}

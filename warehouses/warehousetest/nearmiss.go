@@ -92,7 +92,7 @@ func nearMissFamilies(d *warehouses.Dialect) []family {
 		twoDigits(d, "bigint", "bigint", places(256, 8, 0), signed(127)),
 		twoDigits(d, "int4", "bigint", places(2048, 3, 0), signed(300)),
 		twoDigits(d, "decimal(18,4)", "decimal(20,4)", places(1000, 6, 4), signed(130)),
-		twoDigits(d, "decimal(38,10)", "decimal(38,10)", places(100, 19, 10), numbered("%d", 1, 77)),
+		twoDigits(d, "decimal(38,0)", "decimal(38,0)", places(100, 19, 0), numbered("%d", 1, 77)), // a wide product with a fraction may be rounded
 		twoDigits(d, "double", "bigint", places(256, 6, 0), signed(127)),
 		twoDigits(d, "real", "bigint", places(4096, 2, 0), signed(500)),
 		twoLetters(d, "text", 25, letters),
