@@ -45,9 +45,6 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	if isNamed(err, "TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND", "CATALOG_NOT_FOUND") {
 		err = fmt.Errorf("%w: %w", warehouses.ErrNoTable, err)
 	}
-	if err == nil {
-		err = s.precision.check(found.catalog, columns)
-	}
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
@@ -58,7 +55,8 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 		columns[i].NotNull = slices.ContainsFunc(required, func(row []string) bool { return strings.EqualFold(row[0], column.Name) })
 	}
 	size := func(ctx context.Context) (int64, error) { return s.size(ctx, found) }
-	return warehouses.Relation{From: found.String(), Columns: columns, Size: size}, err
+	identity := "trino/" + *s.coordinator.Load() + "/" + found.String()
+	return warehouses.Relation{From: found.String(), Identity: identity, Columns: columns, Size: size}, err
 }
 
 // size adds up the files of an Iceberg table's current snapshot, or else those

@@ -19,12 +19,16 @@ func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 func TestConformance(t *testing.T) {
 	config := testServer(t)
 	warehousetest.Run(t, warehousetest.Harness{
-		Config: config,
-		Exec:   connect(t, config).write,
-		Nested: `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS ROW(city varchar, zip integer)) AS nested`,
-		Slow:   slow,
+		Config:     config,
+		Exec:       connect(t, config).write,
+		Nested:     `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS ROW(city varchar, zip integer)) AS nested`,
+		JSONLeaves: "ARRAY[json_parse($1)] AS items, CAST(ROW(json_parse($1)) AS ROW(j json)) AS fields",
+		Slow:       slow,
+		Limits:     map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"},
 	})
 }
+
+func TestNearMissesHashApart(t *testing.T) { warehousetest.NearMisses(t, testServer(t)) }
 
 func TestIcebergAgainstParquet(t *testing.T) {
 	config, s := inCatalog(t, "iceberg")

@@ -92,25 +92,62 @@ func TestAHiveTableKeepsItsNanoseconds(t *testing.T) {
 		bucket.Put(map[string]string{table + "/part": "2024-03-01 10:00:00." + fraction + "\n"})
 		s.create(t, table, fmt.Sprintf("(seen timestamp) WITH (format = 'TEXTFILE', external_location = '%s')", bucket.Location(table)))
 	}
-	s.exec(t, "CREATE OR REPLACE VIEW over_late AS SELECT * FROM late")
+	s.exec(t, "CREATE OR REPLACE VIEW over_early AS SELECT * FROM early", "CREATE OR REPLACE VIEW over_late AS SELECT * FROM late")
 	featuretest.Run(t, `Feature: timestamps that the connector would round
 		Scenario: tables
 			Given the source table "early"
 			And the target table "late"
 			# expect: failed missing=1 extra=1 says=00.123456789
 			Then the rows match
-		Scenario: a view that was made at the usual precision can still be read
-			Given the target table "over_late"
-			# expect: passed
-			Then the target column "seen" has no nulls`, map[string]warehouses.Config{"source": config, "target": config})
+		Scenario: through a view
+			Given the source table "over_early"
+			And the target table "over_late"
+			# expect: error says=seen says=a_view_or_a_cast_rounds
+			Then the rows match`, map[string]warehouses.Config{"source": config, "target": config})
 }
 
-func TestATableThatWouldBeRoundedIsRefused(t *testing.T) {
+// wantFaults expects a fault in just the columns of a query whose names start with "rounded".
+func (s *session) wantFaults(t *testing.T, query string) {
+	t.Helper()
+	columns, err := s.Describe(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, column := range columns {
+		if (column.Fault != nil) != strings.HasPrefix(column.Name, "rounded") {
+			t.Errorf("%s: %s has the fault %v", query, column.Name, column.Fault)
+		}
+	}
+}
+
+func TestTimestampsThatWouldBeRoundedAreRefused(t *testing.T) {
 	config, s := inCatalog(t, "hive")
-	s.create(t, "rounded", "(seen timestamp)")
-	config.URL = strings.Replace(config.URL, "parity@", "restricted@", 1)
-	_, err := connect(t, config).Table(t.Context(), warehouses.Name{{Text: "rounded"}})
-	if err == nil || !strings.Contains(err.Error(), "hive.timestamp_precision") {
+	s.create(t, "times", "(id bigint, seen timestamp, inside array(row(at timestamp)))")
+	s.exec(t, "CREATE OR REPLACE VIEW over_times AS SELECT *, CAST(seen AS timestamp(9)) AS widened, from_unixtime(id) AS made FROM times")
+	s.wantFaults(t, "SELECT * FROM times")
+	s.wantFaults(t, "SELECT id, made, seen AS rounded, inside AS rounded_inside, inside[1].at AS rounded_field, widened AS rounded_first FROM over_times")
+	restricted := connect(t, warehouses.Config{URL: strings.Replace(config.URL, "parity@", "restricted@", 1)})
+	restricted.wantFaults(t, "SELECT id, CAST(seen AS varchar) AS accepted, seen AS rounded, inside AS rounded_inside FROM times")
+	if fault := restricted.table(t, "times").Columns[1].Fault; fault == nil || !strings.Contains(fault.Error(), "hive.timestamp_precision") {
+		t.Errorf("got %v", fault)
+	}
+	config.URL += "&session_properties=hive.timestamp_precision:MILLISECONDS"
+	connect(t, config).wantFaults(t, "SELECT * FROM over_times")
+}
+
+func TestTablesAreListedInBulk(t *testing.T) {
+	_, s := inSchema(t, "hive", "listed")
+	s.create(t, "parts", "(id bigint, day date) WITH (partitioned_by = ARRAY['day'])")
+	s.exec(t, "CREATE OR REPLACE VIEW one AS SELECT 1 AS id")
+	tables, err := s.TablesIn(t.Context(), []string{"listed"})
+	if err != nil || len(tables) != 2 || !tables[0].View || tables[1].View || fmt.Sprint(tables[1].PartitionedBy) != "[day]" {
+		t.Errorf("got %+v, %v", tables, err)
+	}
+}
+
+func TestOverflowIsKnownByItsName(t *testing.T) {
+	s := connect(t, testServer(t))
+	if _, err := s.texts(t.Context(), "SELECT SUM(n) FROM (VALUES 9223372036854775807, 1) t (n)"); !errors.Is(err, warehouses.ErrOverflow) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -2,7 +2,6 @@ package trino
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -31,12 +31,15 @@ type serverError struct{ name, message string }
 
 func (e serverError) Error() string { return e.message + " (" + e.name + ")" }
 
+// Is lets [errors.Is] see [warehouses.ErrOverflow].
+func (e serverError) Is(target error) bool {
+	return target == warehouses.ErrOverflow && e.name == "NUMERIC_VALUE_OUT_OF_RANGE"
+}
+
 func isNamed(err error, names ...string) bool {
 	failure, ok := errors.AsType[serverError](err)
 	return ok && slices.Contains(names, failure.name)
 }
-
-func transient(err error) error { return fmt.Errorf("%w: %w", warehouses.ErrTransient, err) }
 
 // explain turns the driver's error into one for users, and marks those that may pass.
 func explain(ctx context.Context, err error) error {
@@ -46,7 +49,7 @@ func explain(ctx context.Context, err error) error {
 	if failure, ok := errors.AsType[*trino.ErrTrino](err); ok {
 		err = serverError{failure.ErrorName, position.ReplaceAllString(failure.Message, "")}
 		if isNamed(err, transientNames...) {
-			return transient(err)
+			return network.Transient(err)
 		}
 		return err
 	}
@@ -63,14 +66,18 @@ func explainNetwork(err error) error {
 	if failure, ok := errors.AsType[unreachable](err); ok {
 		err = failure.cause
 	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+	_, refused := errors.AsType[refusal](err)
+	switch fault := network.Classify(err); {
+	case fault == network.NotTLS:
 		return errors.New("the server does not speak TLS; add tls=false to the URL if it is meant not to")
-	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	if _, refused := errors.AsType[refusal](err); refused || untrusted {
+	case fault == network.Untrusted:
+		return fmt.Errorf("%w; name the server's authority with SSLCertPath=FILE in the URL", err)
+	case refused, fault == network.UnknownHost, fault == network.Rejected:
 		return err
+	case errors.Is(err, context.DeadlineExceeded):
+		return network.Transient(fmt.Errorf("gave up waiting for a page of the result, since the server has stopped answering: %w", err))
 	}
-	return transient(err)
+	return network.Transient(err)
 }
 
 func explainStatus(failure *trino.ErrQueryFailed) error {
@@ -80,8 +87,8 @@ func explainStatus(failure *trino.ErrQueryFailed) error {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fmt.Errorf("the sign-in was refused or has expired: %w", err)
 	// A coordinator that has restarted knows none of the earlier statements.
-	case status == http.StatusNotFound, status == http.StatusGone, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return transient(err)
+	case status == http.StatusNotFound, status == http.StatusGone, network.IsPassingStatus(status):
+		return network.Transient(err)
 	}
 	return err
 }

@@ -5,15 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"sync/atomic"
-	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/sqlarrow"
 )
 
 type session struct {
@@ -21,6 +19,8 @@ type session struct {
 	label     string
 	precision precision
 	scanned   atomic.Int64
+	// coordinator is the end of the latest query's id, which a coordinator draws at random when it starts.
+	coordinator atomic.Pointer[string]
 }
 
 // result is a running statement.
@@ -56,6 +56,7 @@ func (s *session) start(ctx context.Context, text string) (*result, error) {
 		started.finish()
 		return nil, explain(ctx, err)
 	}
+	s.coordinator.Store(new(watched.coordinator()))
 	return started, nil
 }
 
@@ -65,7 +66,7 @@ func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Colu
 		return nil, err
 	}
 	described.finish()
-	return described.columns, nil
+	return described.columns, s.markRounded(ctx, query, described.columns)
 }
 
 func (s *session) Query(ctx context.Context, query string) (array.RecordReader, error) {
@@ -80,31 +81,8 @@ func (s *session) stream(ctx context.Context, text string) (array.RecordReader, 
 	if err != nil {
 		return nil, err
 	}
-	fields := make([]arrow.Field, len(rows.columns))
-	cells := make([]cell, len(fields))
-	targets := make([]any, len(fields))
-	for i, column := range rows.columns {
-		fields[i] = arrow.Field{Name: column.Name, Type: arrowType(column.Type), Nullable: true}
-		cells[i].declared, targets[i] = column.Type, &cells[i]
-	}
-	return warehouses.StreamRows(arrow.NewSchema(fields, nil), func(batch *array.RecordBuilder) (size int, err error) {
-		if !rows.Next() {
-			if rows.Err() != nil || ctx.Err() != nil {
-				return 0, explain(ctx, rows.Err())
-			}
-			return 0, io.EOF
-		}
-		for i := range cells {
-			cells[i].builder = batch.Field(i)
-		}
-		if err := rows.Scan(targets...); err != nil {
-			return 0, explain(ctx, err)
-		}
-		for i := range cells {
-			size += cells[i].size
-		}
-		return size, nil
-	}, rows.finish), nil
+	explainRead := func(err error) error { return explain(ctx, err) }
+	return sqlarrow.Result{Rows: rows.Rows, Columns: rows.columns, Explain: explainRead, Finish: rows.finish}.Stream(ctx), nil
 }
 
 func (s *session) texts(ctx context.Context, text string) ([][]string, error) {
@@ -125,74 +103,3 @@ func (s *session) text(ctx context.Context, statement string) (string, error) {
 
 func (s *session) BytesScanned() int64 { return s.scanned.Load() }
 func (s *session) Close() error        { return nil }
-
-func arrowType(t warehouses.Type) arrow.DataType {
-	switch t.Kind {
-	case warehouses.Boolean:
-		return arrow.FixedWidthTypes.Boolean
-	case warehouses.Integer:
-		return arrow.PrimitiveTypes.Int64
-	case warehouses.Float:
-		return arrow.PrimitiveTypes.Float64
-	case warehouses.Binary:
-		return arrow.BinaryTypes.Binary
-	default:
-		return arrow.BinaryTypes.String
-	}
-}
-
-// cell appends what the driver scans to a builder of the column's arrowType.
-type cell struct {
-	declared warehouses.Type
-	builder  array.Builder
-	size     int
-}
-
-func (c *cell) Scan(scanned any) error {
-	c.size = 8
-	switch v := scanned.(type) {
-	case nil:
-		c.builder.AppendNull()
-		return nil
-	case bool:
-		return appendTo(c, v)
-	case int64:
-		return appendTo(c, v)
-	case float64:
-		if c.declared.Bits == 32 {
-			v = float64(float32(v))
-		}
-		return appendTo(c, v)
-	case []byte:
-		c.size += len(v)
-		return appendTo(c, v)
-	case string:
-		c.size += len(v)
-		return appendTo(c, v)
-	case time.Time:
-		if layout, ok := timeLayouts[c.declared.Kind]; ok && c.declared.Scale <= 9 {
-			return appendTo(c, v.UTC().Format(layout))
-		}
-	}
-	return c.unreadable()
-}
-
-var timeLayouts = map[warehouses.Kind]string{
-	warehouses.Date:        time.DateOnly,
-	warehouses.Time:        "15:04:05.999999999",
-	warehouses.Timestamp:   "2006-01-02 15:04:05.999999999",
-	warehouses.TimestampTZ: "2006-01-02 15:04:05.999999999",
-}
-
-func appendTo[T any](c *cell, v T) error {
-	builder, ok := c.builder.(interface{ Append(T) })
-	if !ok {
-		return c.unreadable()
-	}
-	builder.Append(v)
-	return nil
-}
-
-func (c *cell) unreadable() error {
-	return fmt.Errorf("a value of the type %s cannot be read whole; cast it to varchar", c.declared.Name)
-}

@@ -34,6 +34,7 @@ type statement struct {
 	maxBytes   int64
 
 	mutex   sync.Mutex
+	id      string
 	types   []string
 	scanned int64
 	// cancellation is the request that stops the statement, until that has ended.
@@ -103,6 +104,7 @@ func (s *statement) note(request *http.Request, page []byte) error {
 	if reply["id"].Str == "" || next == "" && !failed && reply["stats"].Get("state").Str != "FINISHED" {
 		return errors.New("a reply from the server is not a whole page of a Trino result")
 	}
+	s.id = reply["id"].Str
 	if s.types == nil {
 		for _, column := range reply["columns"].Array() {
 			s.types = append(s.types, column.Get("type").Str)
@@ -137,6 +139,13 @@ func (s *statement) columns(names []string) ([]warehouses.Column, error) {
 		columns[i] = warehouses.Column{Name: name, Type: parseType(s.types[i])}
 	}
 	return columns, nil
+}
+
+// coordinator gives the last part of an id such as 20240301_100000_00042_k7x2m.
+func (s *statement) coordinator() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.id[strings.LastIndex(s.id, "_")+1:]
 }
 
 // end stops the statement if it still runs, and gives the bytes that it scanned.

@@ -39,13 +39,20 @@ type warehouse struct {
 	db              *sql.DB
 	transport       *http.Transport
 	catalog, schema string
-	maxBytes        int64
-	properties      map[string]string         // of every session
-	precision       atomic.Pointer[precision] // nil until a sign-in has worked
+	// host and encrypted are as the URL gives them.
+	host       string
+	encrypted  bool
+	maxBytes   int64
+	properties map[string]string         // of every session
+	precision  atomic.Pointer[precision] // nil until a sign-in has worked
 }
 
 func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, error) {
-	settings, err := driverSettings(config)
+	address, err := driverURL(config)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := driverSettings(config, address)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +67,11 @@ func open(_ context.Context, config warehouses.Config) (warehouses.Warehouse, er
 	if err != nil {
 		return nil, err
 	}
-	return &warehouse{db: sql.OpenDB(connector), transport: transport,
+	return &warehouse{db: sql.OpenDB(connector), transport: transport, host: address.Host, encrypted: address.Scheme == "https",
 		catalog: settings.Catalog, schema: settings.Schema, maxBytes: config.MaxBytesBilled, properties: settings.SessionProperties}, nil
 }
 
-func driverSettings(config warehouses.Config) (*trino.Config, error) {
-	address, err := driverURL(config)
-	if err != nil {
-		return nil, err
-	}
+func driverSettings(config warehouses.Config, address *url.URL) (*trino.Config, error) {
 	settings, err := trino.ParseDSN(address.String())
 	if err != nil {
 		if address.Query().Has("extra_credentials") { // the driver would quote them
