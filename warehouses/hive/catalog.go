@@ -31,12 +31,12 @@ func isNested(field arrow.Field) bool {
 
 type catalog struct{ session *hs2.Session }
 
-func (c catalog) TableColumns(ctx context.Context, from string) ([]warehouses.Column, error) {
-	columns, err := hiveql.ReadColumns(ctx, c.session, "DESCRIBE "+from, parseType)
+func (c catalog) TableColumns(ctx context.Context, from string) ([]warehouses.Column, []string, error) {
+	columns, partitionedBy, err := hiveql.ReadColumns(ctx, c.session, "DESCRIBE "+from, parseType)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return columns, c.checkZone(ctx, columns)
+	return columns, partitionedBy, c.checkZone(ctx, columns)
 }
 
 // checkZone fails if a column holds instants, which are printed in the session's zone, and that cannot be UTC.

@@ -54,7 +54,9 @@ func canonicalText(e warehouses.Expr, common func(warehouses.Expr) string) strin
 		return warehouses.Template(`CASE WHEN instr($1, '.') > 0 THEN regexp_replace($1, '[.]?0*$', '') ELSE $1 END`).Of(text)
 	case t.Kind.IsExact():
 		return text
-	case t.Kind == warehouses.Text && !t.Padded:
+	case isBoundedText(t):
+		return undamaged.Of(common(e))
+	case t.Kind == warehouses.Text:
 		return hiveql.WellFormed.Of(common(e))
 	case t.Kind == warehouses.TimestampTZ:
 		return `regexp_replace(` + common(e) + `, '([.]0)? UTC$', '')`

@@ -3,7 +3,6 @@ package hive
 
 import (
 	"context"
-	"regexp"
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
@@ -35,24 +34,57 @@ func (warehouse) Dialect() *warehouses.Dialect { return dialect }
 func (warehouse) Close() error                 { return nil }
 
 func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (warehouses.Session, error) {
-	session, err := w.server.Connect(ctx, workInUTC)
+	link, err := w.server.Connect(ctx, w.prepare)
 	if err != nil {
 		return nil, err
 	}
-	return hiveql.Session{Connection: connection{session}, Catalog: catalog{session}, Syntax: dialect.Syntax, Label: purpose.Label}, nil
+	c := &connection{Session: link}
+	common := hiveql.Session{Connection: c, Catalog: catalog{link}, Syntax: dialect.Syntax, Label: purpose.Label}
+	return session{common, hiveql.Listing{Statements: common, Database: w.server.Database()}, c}, nil
 }
 
 const setUTC = "SET hive.local.time.zone=UTC"
 
-// noZoneSetting matches the refusal of Hive 2, which lacks the setting, and of a
-// secured Hive 3, whose default list of settings for users lacks it.
-var noZoneSetting = regexp.MustCompile(`does not exist|Cannot modify`)
+// lockRetries bounds the wait for a lock. Hive's own 100 tries can take over an hour.
+const lockRetries = "hive.lock.numretries"
 
-// workInUTC goes on after a refusal. [catalog.checkZone] stops the columns that the zone would change.
-func workInUTC(ctx context.Context, session *hs2.Session) error {
-	err := session.Exec(ctx, setUTC)
-	if err != nil && noZoneSetting.MatchString(err.Error()) {
-		return nil
+// prepare goes on after a refusal: Hive 2 has no zone setting, and a secured server lets
+// users change neither. [catalog.checkZone] stops the columns that the zone would change.
+func (w warehouse) prepare(ctx context.Context, link *hs2.Session) error {
+	if err := hiveql.UnlessRefusal(link.Exec(ctx, setUTC)); err != nil || w.server.Sets(lockRetries) {
+		return err
 	}
-	return err
+	return hiveql.UnlessRefusal(link.Exec(ctx, "SET "+lockRetries+"=10"))
+}
+
+type session struct {
+	hiveql.Session
+	hiveql.Listing
+	connection *connection
+}
+
+// Identify implements [warehouses.Identifier].
+func (s session) Identify(ctx context.Context) (warehouses.Server, error) {
+	return s.connection.Identify(ctx, "Hive")
+}
+
+// Table tells tables apart by their metastore, their folder and the second of their creation.
+func (s session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
+	relation, err := s.Session.Table(ctx, name)
+	if err != nil {
+		return warehouses.Relation{}, err
+	}
+	s.connection.remember(relation.From, relation.Columns)
+	relation.Identity, err = hiveql.Identity(ctx, s.connection, name, []string{"Database", "CreateTime", "Location"}, "hive.metastore.uris")
+	return relation, err
+}
+
+func (s session) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
+	columns, err := s.Session.Describe(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	enclosed, err := s.Syntax.Enclose(query)
+	s.connection.remember(enclosed, columns)
+	return columns, err
 }

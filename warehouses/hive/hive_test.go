@@ -8,6 +8,7 @@ import (
 
 	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/hiveql"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
 	"github.com/parity/parity/warehouses/warehousetest"
 )
@@ -80,7 +81,7 @@ func TestNestedValues(t *testing.T) {
 
 func TestNestedBytesAreRefused(t *testing.T) {
 	bytes := warehouses.Expr{SQL: "array(unhex('312C32'))", Type: parseType("array<binary>")} // would arrive as [1,2]
-	if _, err := (connection{}).Query(t.Context(), "SELECT "+dialect.Fetch(bytes)); err == nil || !strings.Contains(err.Error(), "BINARY") {
+	if _, err := new(connection).Query(t.Context(), "SELECT "+dialect.Fetch(bytes)); err == nil || !strings.Contains(err.Error(), "BINARY") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -134,6 +135,50 @@ func TestWideDecimalsKeepEveryDigit(t *testing.T) {
 }
 
 func TestBytesThatAreNotUTF8(t *testing.T) { newDatabase(t).ExpectBytesToldApart(t, "word") }
+
+func TestBytesThatAreNotUTF8InAVarcharAreAnErrorThatNamesTheColumn(t *testing.T) {
+	database := newDatabase(t)
+	database.NeedLocalFiles(t)
+	for table, text := range map[string]string{"latin": "1,ok,caf\xe9,caf\xe9\n", "copied": "1,ok,caf\xe8,caf\xe8\n"} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "part"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		database.MustExec(t, "CREATE EXTERNAL TABLE "+table+" (id INT, sound VARCHAR(9), word VARCHAR(9), padded CHAR(9))"+
+			" ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION "+dialect.Text(dir))
+	}
+	featuretest.Run(t, `Feature: Latin-1 in a VARCHAR
+		Background:
+			Given the source warehouse "target"
+			And the source table "latin"
+			And the key "id"
+		Scenario: a table
+			Given the target table "copied"
+			# expect: error says=word says=U+FFFD
+			Then the rows match
+		Scenario: a CHAR
+			Given the target table "copied"
+			And the columns "word" are ignored
+			# expect: error says=U+FFFD
+			Then the rows match
+		Scenario: the other columns
+			Given the target table "copied"
+			And the columns "word, padded" are ignored
+			# expect: passed
+			Then the rows match`, map[string]warehouses.Config{"target": database.Config})
+}
+
+func TestALockWaitIsBoundedUnlessTheURLSaysOtherwise(t *testing.T) {
+	config := newDatabase(t).Config
+	for parameter, want := range map[string]string{"": "=10", "&" + lockRetries + "=77": "=77"} {
+		begun := hs2test.MustBegin(t, warehouses.Config{URL: config.URL + parameter})
+		if got, err := hiveql.ReadValue(t.Context(), begun.(session).connection, "SET "+lockRetries); err != nil || got != lockRetries+want {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestViewsAndPartitionsAreListed(t *testing.T) { newDatabase(t).ExpectListing(t) }
 
 func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 

@@ -13,17 +13,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/internal/hs2"
 )
 
 // unsendable stands in a query for a nested value that holds bytes. The server
 // would write those into its JSON raw, so that different values could arrive alike.
 const unsendable = "parity_nested_binary()"
 
-// connection turns the near-JSON in which Hive sends nested values into JSON.
-type connection struct{ *hs2.Session }
-
-func (c connection) Query(ctx context.Context, statement string) (array.RecordReader, error) {
+// queryNested turns the near-JSON in which Hive sends nested values into JSON.
+func (c *connection) queryNested(ctx context.Context, statement string) (array.RecordReader, error) {
 	if strings.Contains(statement, unsendable) {
 		return nil, errors.New("a nested column holds BINARY, which the server cannot send whole; ignore or compute that column")
 	}

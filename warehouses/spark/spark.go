@@ -49,9 +49,28 @@ func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (wareh
 	if err != nil {
 		return nil, err
 	}
-	return sparksql.Session{Session: hiveql.Session{
-		Connection: connection, Catalog: catalog{sparksql.Catalog{Connection: connection}}, Syntax: dialect.Syntax, Label: purpose.Label,
-	}}, nil
+	common := hiveql.Session{Connection: connection, Catalog: catalog{sparksql.Catalog{Connection: connection}}, Syntax: dialect.Syntax, Label: purpose.Label}
+	return session{sparksql.Session{Session: common}, hiveql.Listing{Statements: common, Database: w.server.Database()}, connection}, nil
+}
+
+type session struct {
+	sparksql.Session
+	hiveql.Listing
+	connection *hs2.Session
+}
+
+// Identify implements [warehouses.Identifier].
+func (s session) Identify(ctx context.Context) (warehouses.Server, error) {
+	return s.connection.Identify(ctx, "Spark")
+}
+
+// Table tells servers apart by the id and the start of their Spark application.
+func (s session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
+	relation, err := s.Session.Table(ctx, name)
+	if err == nil {
+		relation.Identity, err = hiveql.Identity(ctx, s.connection, name, []string{"Catalog", "Database"}, "spark.app.id", "spark.app.startTime")
+	}
+	return relation, err
 }
 
 type catalog struct{ sparksql.Catalog }

@@ -24,7 +24,35 @@ func TestGolden(t *testing.T) { warehousetest.Golden(t, dialect) }
 
 func TestConformance(t *testing.T) {
 	database := newDatabase(t)
-	warehousetest.Run(t, warehousetest.Harness{Config: database.Config, Exec: database.Exec, Nested: hs2test.Nested, Slow: hs2test.SparkSlow})
+	harness := warehousetest.Harness{Config: database.Config, Exec: database.Exec, Nested: hs2test.Nested, Slow: hs2test.SparkSlow}
+	if hasVariants(t, database) {
+		harness.JSONLeaves = "array(parse_json($1)) AS items, named_struct('j', parse_json($1)) AS fields"
+		harness.Limits = map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"}
+	}
+	warehousetest.Run(t, harness)
+}
+
+// hasVariants reports whether the server is Spark 4 or later, which also brought collations.
+func hasVariants(t *testing.T, database hs2test.Database) bool {
+	t.Helper()
+	server, err := hs2test.MustBegin(t, database.Config).(warehouses.Identifier).Identify(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server.Version >= "4"
+}
+
+func TestNearMissesHashApart(t *testing.T) { warehousetest.NearMisses(t, newDatabase(t).Config) }
+
+func TestViewsAndPartitionsAreListed(t *testing.T) { newDatabase(t).ExpectListing(t) }
+
+func TestOverflowIsKnownByItsClass(t *testing.T) {
+	session := hs2test.MustBegin(t, newDatabase(t).Config)
+	for _, query := range []string{"SELECT sum(id + 9223372036854775000) FROM range(9)", "SELECT sum(CAST(concat(repeat('9', 37), id) AS DECIMAL(38,0))) FROM range(9)"} {
+		if _, err := warehouses.ReadStrings(session.Query(t.Context(), query)); !errors.Is(err, warehouses.ErrOverflow) {
+			t.Errorf("%s: got %v", query, err)
+		}
+	}
 }
 
 func TestTheWebSessionsExample(t *testing.T) {
@@ -82,8 +110,9 @@ func TestNestedValuesArriveAsJSON(t *testing.T) {
 }
 
 func TestSpark4Types(t *testing.T) {
-	session := hs2test.MustBegin(t, newDatabase(t).Config)
-	if version, _ := warehouses.ReadStrings(session.Query(t.Context(), "SELECT version()")); len(version) == 1 && version[0][0] < "4" {
+	database := newDatabase(t)
+	session := hs2test.MustBegin(t, database.Config)
+	if !hasVariants(t, database) {
 		t.Skip("variants and collations came with Spark 4")
 	}
 	hs2test.Expect(t, session, fetched(t, session, `parse_json('{"a": [1.25, null]}')`), `{"a":[1.25,null]}`)
@@ -93,7 +122,7 @@ func TestSpark4Types(t *testing.T) {
 }
 
 func TestBytesThatAreNotUTF8(t *testing.T) {
-	newDatabase(t).ExpectBytesToldApart(t, "word", "array(named_struct('word', word))")
+	newDatabase(t).ExpectBytesToldApart(t, "word", "array(named_struct('word', word))", "named_struct('a,b', word)")
 }
 
 func TestFilesThatArriveLaterAreRead(t *testing.T) {

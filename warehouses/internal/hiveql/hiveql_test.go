@@ -1,6 +1,11 @@
 package hiveql
 
-import "testing"
+import (
+	"errors"
+	"testing"
+
+	"github.com/parity/parity/warehouses"
+)
 
 func TestFailureKeepsWhatAnAnalystNeeds(t *testing.T) {
 	for message, want := range map[string]string{
@@ -10,6 +15,20 @@ func TestFailureKeepsWhatAnAnalystNeeds(t *testing.T) {
 	} {
 		if got := Failure(message).Error(); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestFailuresAreKnownByTheirCodes(t *testing.T) {
+	for message, want := range map[string]error{
+		"FAILED: SemanticException [Error 10001]: Table not found t":                    warehouses.ErrNoTable,
+		"Error running query: [NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION] 1 cannot be": warehouses.ErrOverflow,
+		"[CAST_INVALID_INPUT] The value '[ARITHMETIC_OVERFLOW] Table not found'":        nil,
+	} {
+		for _, meaning := range []error{warehouses.ErrNoTable, warehouses.ErrOverflow} {
+			if errors.Is(Failure(message), meaning) != errors.Is(want, meaning) {
+				t.Errorf("%s: wrong about %q", message, meaning)
+			}
 		}
 	}
 }

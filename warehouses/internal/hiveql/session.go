@@ -1,6 +1,7 @@
 package hiveql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -22,7 +23,7 @@ type Connection interface {
 type Catalog interface {
 	// Describe takes a query that has been checked to only read.
 	Describe(ctx context.Context, query string) ([]warehouses.Column, error)
-	TableColumns(ctx context.Context, from string) ([]warehouses.Column, error)
+	TableColumns(ctx context.Context, from string) (columns []warehouses.Column, partitionedBy []string, err error)
 	Size(ctx context.Context, table warehouses.Name) (int64, error)
 }
 
@@ -63,25 +64,25 @@ func (s Session) Describe(ctx context.Context, query string) ([]warehouses.Colum
 	return s.Catalog.Describe(ctx, enclosed[1:len(enclosed)-1])
 }
 
-var noTable = regexp.MustCompile(`(TABLE_OR_VIEW|SCHEMA|CATALOG)_NOT_FOUND|(Table|Table or view) not found|Database does not exist`)
-
 // Table implements [warehouses.Session].
 func (s Session) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
 	from := From(name)
 	if _, err := s.Syntax.Enclose(from); err != nil {
 		return warehouses.Relation{}, err
 	}
-	columns, err := s.Catalog.TableColumns(ctx, from)
-	if err != nil && noTable.MatchString(err.Error()) {
-		err = warehouses.ErrNoTable
-	}
+	columns, _, err := s.Catalog.TableColumns(ctx, from)
 	size := func(ctx context.Context) (int64, error) { return s.Catalog.Size(ctx, name) }
 	return warehouses.Relation{From: from, Columns: columns, Size: size}, err
 }
 
 // Tables implements [warehouses.Lister].
 func (s Session) Tables(ctx context.Context) ([]string, error) {
-	rows, err := warehouses.ReadStrings(s.Connection.Query(ctx, "SHOW TABLES"))
+	return s.show(ctx, "SHOW TABLES")
+}
+
+// show gives the names that a SHOW statement lists, in order.
+func (s Session) show(ctx context.Context, statement string) ([]string, error) {
+	rows, err := warehouses.ReadStrings(s.Connection.Query(ctx, statement))
 	names := make([]string, len(rows))
 	for i, row := range rows {
 		names[i] = row[min(1, len(row)-1)] // Spark puts the schema first
@@ -90,36 +91,22 @@ func (s Session) Tables(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-var (
-	// preamble is the chain of Java exceptions that wraps a server's message.
-	preamble = regexp.MustCompile(`^(?:(?:[a-z]\w*\.)+\w*(?:Exception|Error): |Error running query: |Error while \w+ statement: |FAILED: |\[[\w.]+\] (?:[a-z]\w*\.)+\w+: )+`)
-	// appendix is a stack trace, a plan or an excerpt of our own SQL.
-	appendix = regexp.MustCompile(`(?s)(?:\n\tat |;\n|\n+== SQL).*`)
-)
-
-// ErrForgotten is what a server reports of a session that it lost, as in a restart.
-var ErrForgotten = fmt.Errorf("%w: the server no longer knows the session", warehouses.ErrTransient)
-
-// Failure makes an error of a server's message, less what only its developers would read.
-func Failure(message string) error {
-	if strings.Contains(message, "Invalid SessionHandle") || strings.Contains(message, "Invalid OperationHandle") {
-		return ErrForgotten
-	}
-	message = appendix.ReplaceAllString(preamble.ReplaceAllString(message, ""), "")
-	return fmt.Errorf("%.1000s", strings.TrimSpace(message))
-}
-
 // ReadColumns reads the answer to DESCRIBE, which may go on to repeat the partition columns.
-func ReadColumns(ctx context.Context, connection Connection, statement string, parseType func(string) warehouses.Type) ([]warehouses.Column, error) {
+func ReadColumns(ctx context.Context, connection Connection, statement string, parseType func(string) warehouses.Type) (columns []warehouses.Column, partitionedBy []string, err error) {
 	rows, err := warehouses.ReadStrings(connection.Query(ctx, statement))
-	var columns []warehouses.Column
+	ended, heading := false, ""
 	for _, row := range rows {
-		if len(row) < 2 || strings.TrimSpace(row[1]) == "" {
-			break
+		name := strings.TrimSpace(row[0])
+		switch {
+		case len(row) < 2 || strings.TrimSpace(row[1]) == "":
+			ended, heading = true, cmp.Or(name, heading)
+		case !ended:
+			columns = append(columns, warehouses.Column{Name: row[0], Type: parseType(strings.TrimSpace(row[1]))})
+		case heading == "# Partition Information" && name != "# col_name":
+			partitionedBy = append(partitionedBy, name)
 		}
-		columns = append(columns, warehouses.Column{Name: row[0], Type: parseType(strings.TrimSpace(row[1]))})
 	}
-	return columns, err
+	return columns, partitionedBy, err
 }
 
 // ReadValue runs a query of one value.

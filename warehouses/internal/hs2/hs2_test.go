@@ -3,12 +3,15 @@ package hs2
 import (
 	"errors"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/beltran/gohive/hiveserver"
 
+	"github.com/parity/parity/internal/testkit/faultproxy"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -33,6 +36,32 @@ func TestRefusesBadURLsWithoutQuotingTheSecret(t *testing.T) {
 func TestKerberosNeedsItsBuildTag(t *testing.T) {
 	if _, err := NewServer(warehouses.Config{URL: "hive://host?auth=kerberos"}, nil, nil); (err == nil) != hasKerberos {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOtherHostsGetVerifiedTLSUnlessToldOtherwise(t *testing.T) {
+	for url, want := range map[string]bool{"hive://db": true, "hive://192.0.2.1?transport=http": true, "hive://db?tls=false": false,
+		"hive://localhost": false, "hive://[::1]:1": false, "hive://localhost?tls=true": true} {
+		server, err := NewServer(warehouses.Config{URL: url}, nil, nil)
+		if err != nil || (server.tls != nil && !server.tls.InsecureSkipVerify) != want {
+			t.Errorf("%s: got %v, %v", url, server.tls, err)
+		}
+	}
+}
+
+func TestAFailureOfTLSSaysWhatToWrite(t *testing.T) {
+	plain := httptest.NewServer(http.NotFoundHandler())
+	defer plain.Close()
+	for address, want := range map[string]string{plain.Listener.Addr().String(): "tls=false", faultproxy.Untrusted(t): "tls_ca=FILE"} {
+		for _, transport := range []string{"binary", "http"} {
+			server, err := NewServer(warehouses.Config{URL: "hive://" + address + "?tls=true&transport=" + transport}, nil, nil)
+			if err == nil {
+				_, err = server.Connect(t.Context(), nil)
+			}
+			if err == nil || errors.Is(err, warehouses.ErrTransient) || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want a lasting error with %q", transport, err, want)
+			}
+		}
 	}
 }
 

@@ -19,13 +19,15 @@ import (
 	"github.com/beltran/gohive/hiveserver"
 	"github.com/beltran/gosasl"
 
-	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/internal/network"
 )
 
 const maxMessageBytes = 1 << 30
 
 // checkTransport is the advice for a server that hangs up, or says nothing, at the sign-in.
 const checkTransport = "check the URL's transport, auth and tls"
+
+const plainTextAdvice = "if the server has no TLS, write tls=false in the URL"
 
 // link is a signed-in transport. It carries one call at a time, and is of no
 // use after one has failed.
@@ -59,10 +61,33 @@ func (s *Server) lost(ctx context.Context, err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return fmt.Errorf("%s: %w", s.address, refused)
 	}
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("%s: %w; name its authority with tls_ca", s.address, untrusted)
+	explained := network.Explain(s.address, err)
+	switch network.Classify(err) {
+	case network.Untrusted:
+		return fmt.Errorf("%w; name its authority with tls_ca=FILE in the URL", explained)
+	case network.NotTLS:
+		return fmt.Errorf("%w; %s", explained, plainTextAdvice)
+	default:
+		return explained
 	}
-	return fmt.Errorf("%w: the connection to %s failed: %w", warehouses.ErrTransient, s.address, err)
+}
+
+// probe fails if the server does not answer a call on a new link. An error is an answer too.
+func (s *Server) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.probeTime)
+	defer cancel()
+	fresh, err := s.dial(ctx)
+	if err == nil {
+		defer fresh.cut()
+		defer context.AfterFunc(ctx, fresh.cut)()
+		// A call on the session itself could queue behind its statement.
+		none := &hiveserver.THandleIdentifier{GUID: make([]byte, 16), Secret: make([]byte, 16)}
+		_, err = fresh.GetInfo(ctx, &hiveserver.TGetInfoReq{SessionHandle: &hiveserver.TSessionHandle{SessionId: none}})
+	}
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("%s does not answer a new connection either", s.address)
+	}
+	return nil
 }
 
 func (s *Server) host() string {
@@ -85,7 +110,10 @@ func (s *Server) openBinary(ctx context.Context) (thrift.TTransport, func(), err
 		secured := tls.Client(socket, s.tls)
 		if err := secured.Handshake(); err != nil {
 			cut()
-			return nil, nil, fmt.Errorf("%w (%s)", err, checkTransport)
+			if network.Classify(err) == network.Lost { // a server without TLS may just hang up
+				err = fmt.Errorf("%w (%s; %s)", err, checkTransport, plainTextAdvice)
+			}
+			return nil, nil, err
 		}
 		stream = thrift.NewStreamTransportRW(secured)
 	}
@@ -161,7 +189,7 @@ func (s signedRequests) RoundTrip(request *http.Request) (*http.Response, error)
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return nil, refusal{fmt.Errorf("the server refused the sign-in (HTTP %s)", response.Status)}
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+	case network.IsPassingStatus(status):
 		return nil, fmt.Errorf("HTTP %s", response.Status)
 	}
 	return nil, refusal{fmt.Errorf("the server answered HTTP %s; check http_path", response.Status)}

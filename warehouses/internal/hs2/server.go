@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parity/parity/internal/network"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -33,6 +34,7 @@ type Server struct {
 	database       string
 	settings       map[string]string
 	timeout        time.Duration
+	probeTime      time.Duration // to answer a probe
 }
 
 // The ways to sign in.
@@ -65,12 +67,13 @@ func NewServer(config warehouses.Config, defaults, required map[string]string) (
 		return nil, errors.New("the URL's parameters should read ?NAME=VALUE&NAME=VALUE")
 	}
 	server := &Server{
-		auth:     cmp.Or(parameters.Get("auth"), authNone),
-		user:     cmp.Or(location.User.Username(), "anonymous"),
-		service:  cmp.Or(parameters.Get("service"), "hive"),
-		database: strings.Trim(location.Path, "/"),
-		settings: map[string]string{},
-		timeout:  config.Timeout,
+		auth:      cmp.Or(parameters.Get("auth"), authNone),
+		user:      cmp.Or(location.User.Username(), "anonymous"),
+		service:   cmp.Or(parameters.Get("service"), "hive"),
+		database:  strings.Trim(location.Path, "/"),
+		settings:  map[string]string{},
+		timeout:   config.Timeout,
+		probeTime: 20 * time.Second,
 	}
 	server.password, _ = location.User.Password()
 	maps.Copy(server.settings, defaults)
@@ -85,16 +88,26 @@ func NewServer(config warehouses.Config, defaults, required map[string]string) (
 		port, server.httpPath = "10001", "/"+strings.TrimPrefix(cmp.Or(parameters.Get("http_path"), "cliservice"), "/")
 	}
 	server.address = net.JoinHostPort(location.Hostname(), cmp.Or(location.Port(), port))
+	secure := parameters.Get("tls") == "true" || !parameters.Has("tls") && !network.IsLoopback(location.Hostname())
 	switch {
 	case server.auth == authLDAP && server.password == "":
 		return nil, errors.New("auth=ldap needs a user and a password in the URL")
 	case server.auth == authKerberos && !hasKerberos:
 		return nil, errors.New("auth=kerberos needs a build with -tags kerberos")
-	case parameters.Get("tls") == "true" || parameters.Has("tls_ca"):
+	case secure || parameters.Has("tls_ca"):
 		server.tls = &tls.Config{ServerName: location.Hostname(), MinVersion: tls.VersionTLS12}
 		server.tls.RootCAs, err = readAuthorities(config.Dir, parameters.Get("tls_ca"))
 	}
 	return server, err
+}
+
+// Database is the one that the URL names, if any.
+func (s *Server) Database() string { return s.database }
+
+// Sets reports whether each session starts with a value for a setting.
+func (s *Server) Sets(name string) bool {
+	_, set := s.settings[name]
+	return set
 }
 
 func (s *Server) take(name, value string, required map[string]string) error {

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/beltran/gohive/hiveserver"
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hiveql"
+	"github.com/parity/parity/warehouses/internal/liveness"
 )
 
 const (
@@ -21,8 +23,13 @@ const (
 	farewellTime = 5 * time.Second
 )
 
-// pollTime ends a stall: a server answers each poll within seconds, however long the statement runs.
-var pollTime = 5 * time.Minute
+// These are variables so that tests can shorten them.
+var (
+	// pollTime ends a stall: a server answers each poll within seconds, however long the statement runs.
+	pollTime = 2 * time.Minute
+	// Other calls may take as long as they need, if after each silence the server answers a probe.
+	silence = liveness.Silence
+)
 
 // Session runs one statement at a time. Once its link is cut, by a fault or by
 // cancellation, the next statement opens a new session with the same settings.
@@ -82,6 +89,11 @@ func call[Request any, Response reply](ctx context.Context, s *Session,
 	if s.link == nil {
 		return response, errors.New("the session has ended")
 	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var watchdog liveness.Watchdog
+	watchdog.Begin()
+	go watchdog.Watch(ctx, silence, s.server.probe, func() { cancel(watchdog.Err()) })
 	keep := context.AfterFunc(ctx, s.link.cut)
 	response, err = method(s.link, ctx, request)
 	if !keep() || err != nil {
@@ -137,6 +149,18 @@ func (s *Session) Close() error {
 		s.link, s.handle, s.running = nil, nil, nil
 	}
 	return nil
+}
+
+// Identify describes the server as one of the named engine.
+func (s *Session) Identify(ctx context.Context, engine string) (warehouses.Server, error) {
+	secure := s.server.tls != nil
+	server := warehouses.Server{Engine: engine, Host: s.server.address, Database: cmp.Or(s.server.database, "default"), Encrypted: secure, Verified: secure}
+	rows, err := warehouses.ReadStrings(s.Query(ctx, "SELECT version(), current_user()"))
+	for _, row := range rows {
+		server.Version, _, _ = strings.Cut(row[0], " ") // a revision follows
+		server.User = row[1]
+	}
+	return server, err
 }
 
 // Exec runs a statement for its effect.

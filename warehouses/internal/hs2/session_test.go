@@ -49,6 +49,65 @@ func (p *polled) CloseSession(context.Context, *hiveserver.TCloseSessionReq) (*h
 	return &hiveserver.TCloseSessionResp{Status: success}, nil
 }
 
+// compiling is a mock of a server that takes its time over ExecuteStatement, and answers probes unless it is frozen.
+type compiling struct {
+	polled
+	frozen bool
+	probes chan struct{}
+	over   <-chan struct{}
+}
+
+func (c *compiling) ExecuteStatement(context.Context, *hiveserver.TExecuteStatementReq) (*hiveserver.TExecuteStatementResp, error) {
+	for range 5 {
+		select {
+		case <-c.probes:
+		case <-c.over:
+		}
+	}
+	return &hiveserver.TExecuteStatementResp{Status: &hiveserver.TStatus{StatusCode: hiveserver.TStatusCode_ERROR_STATUS, ErrorMessage: new("compiled at last")}}, nil
+}
+
+func (c *compiling) GetInfo(context.Context, *hiveserver.TGetInfoReq) (*hiveserver.TGetInfoResp, error) {
+	if c.frozen {
+		<-c.over
+	}
+	select {
+	case c.probes <- struct{}{}:
+	default:
+	}
+	return nil, errors.New("no such session")
+}
+
+func serve(t *testing.T, mock hiveserver.TCLIService) *Server {
+	t.Helper()
+	protocol := thrift.NewTBinaryProtocolFactoryConf(nil)
+	web := httptest.NewServer(http.HandlerFunc(thrift.NewThriftHandlerFunc(hiveserver.NewTCLIServiceProcessor(mock), protocol, protocol)))
+	t.Cleanup(web.Close)
+	server, err := NewServer(warehouses.Config{URL: "hive://" + web.Listener.Addr().String() + "?transport=http"}, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server
+}
+
+func TestALongCallEndsOnlyIfTheServerIsFrozen(t *testing.T) {
+	defer func(usual time.Duration) { silence = usual }(silence)
+	silence = 10 * time.Millisecond
+	for frozen, want := range map[bool]string{false: "compiled at last", true: "does not answer a new connection either"} {
+		server := serve(t, &compiling{frozen: frozen, probes: make(chan struct{}), over: t.Context().Done()})
+		if frozen {
+			server.probeTime = 50 * time.Millisecond
+		}
+		session, err := server.Connect(t.Context(), nil)
+		if err == nil {
+			err = errors.Join(session.Exec(t.Context(), "SELECT 1"), session.Close())
+		}
+		if err == nil || errors.Is(err, warehouses.ErrTransient) != frozen || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestAServerThatStallsOrRestartsIsATransientError(t *testing.T) {
 	defer func(usual time.Duration) { pollTime = usual }(pollTime)
 	over := make(chan struct{})
@@ -68,14 +127,8 @@ func TestAServerThatStallsOrRestartsIsATransientError(t *testing.T) {
 		}},
 	} {
 		pollTime = test.pollTime
-		mock, protocol := &polled{answer: test.answer}, thrift.NewTBinaryProtocolFactoryConf(nil)
-		web := httptest.NewServer(http.HandlerFunc(thrift.NewThriftHandlerFunc(hiveserver.NewTCLIServiceProcessor(mock), protocol, protocol)))
-		t.Cleanup(web.Close)
-		server, err := NewServer(warehouses.Config{URL: "hive://" + web.Listener.Addr().String() + "?transport=http"}, nil, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		session, err := server.Connect(t.Context(), nil)
+		mock := &polled{answer: test.answer}
+		session, err := serve(t, mock).Connect(t.Context(), nil)
 		if err == nil {
 			_, err = session.Query(t.Context(), "SELECT 1")
 		}

@@ -29,21 +29,22 @@ type Catalog struct{ Connection hiveql.Connection }
 
 // Describe implements [hiveql.Catalog]. It gives a CHAR or VARCHAR as STRING.
 func (c Catalog) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	return c.describe(ctx, "DESCRIBE QUERY "+query, query)
+	columns, _, err := c.describe(ctx, "DESCRIBE QUERY "+query, query)
+	return columns, err
 }
 
 // TableColumns implements [hiveql.Catalog].
-func (c Catalog) TableColumns(ctx context.Context, from string) ([]warehouses.Column, error) {
+func (c Catalog) TableColumns(ctx context.Context, from string) ([]warehouses.Column, []string, error) {
 	return c.describe(ctx, "DESCRIBE TABLE "+from, "SELECT * FROM "+from)
 }
 
 // abridged is how DESCRIBE ends a struct of more than 25 fields; typeof gives them all.
 var abridged = regexp.MustCompile(`\.\.\. \d+ more field`)
 
-func (c Catalog) describe(ctx context.Context, statement, query string) ([]warehouses.Column, error) {
-	columns, err := hiveql.ReadColumns(ctx, c.Connection, statement, parseType)
+func (c Catalog) describe(ctx context.Context, statement, query string) ([]warehouses.Column, []string, error) {
+	columns, partitionedBy, err := hiveql.ReadColumns(ctx, c.Connection, statement, parseType)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, column := range columns {
 		if !abridged.MatchString(column.Type.Name) {
@@ -51,11 +52,11 @@ func (c Catalog) describe(ctx context.Context, statement, query string) ([]wareh
 		}
 		name, err := hiveql.ReadValue(ctx, c.Connection, fmt.Sprintf("SELECT typeof(first(c%d)) FROM (SELECT * FROM %s LIMIT 0) r", i, Numbered(query, len(columns))))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		columns[i].Type = parseType(name)
 	}
-	return columns, nil
+	return columns, partitionedBy, nil
 }
 
 // Numbered makes a relation of a query, with its columns named c0, c1 and so on.

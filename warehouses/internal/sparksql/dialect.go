@@ -30,7 +30,7 @@ func Dialect(engine string) *warehouses.Dialect {
 		case e.Type.Kind == warehouses.Text:
 			return hiveql.WellFormed.Of(d.Print(e))
 		case e.Type.Kind == warehouses.Other && unreadNested.MatchString(e.Type.Name):
-			return toJSON.Of(e.SQL)
+			return wholeJSON.Of(toJSON.Of(e.SQL), "CAST("+e.SQL+" AS STRING)")
 		}
 		return common.Fetch(e)
 	}
@@ -48,6 +48,11 @@ var unreadNested = regexp.MustCompile(`^(array|map|struct)<`)
 
 const toJSON warehouses.Template = "to_json($1, map('ignoreNullFields', 'false', " +
 	"'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))"
+
+// wholeJSON adds to a value's JSON $1 the bytes of its cast to STRING $2, if those are
+// not UTF-8. The cast keeps such bytes, while in JSON they all become one character.
+const wholeJSON warehouses.Template = "CASE WHEN encode($2, 'UTF-8') <> CAST($2 AS BINARY)" +
+	" THEN concat($1, ' not UTF-8: ', hex($2)) ELSE $1 END"
 
 // inZone tries the offset of a day later first: of a time that occurs twice,
 // to_utc_timestamp takes the earlier, and Parity the later.

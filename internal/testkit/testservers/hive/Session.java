@@ -18,8 +18,8 @@ final class Session {
     conf = new HiveConf(defaults);
     conf.set(SerDeUtils.LIST_SINK_OUTPUT_FORMATTER, ThriftFormatter.class.getName());
     conf.setInt(SerDeUtils.LIST_SINK_OUTPUT_PROTOCOL, Statement.PROTOCOL.getValue());
-    // As on a secured cluster, users may change only the settings on Hive's default list.
-    conf.setModifiableWhiteListRegex(conf.getVar(HiveConf.ConfVars.HIVE_AUTHORIZATION_SQL_STD_AUTH_CONFIG_WHITELIST));
+    // As on a secured cluster, users may change only the settings on Hive's default list, and one that was added to it.
+    conf.setModifiableWhiteListRegex(conf.getVar(HiveConf.ConfVars.HIVE_AUTHORIZATION_SQL_STD_AUTH_CONFIG_WHITELIST) + "|hive\\.lock\\.numretries");
     thread.submit(() -> {
       SessionState.start(conf).setIsHiveServerQuery(true);
       for (Map.Entry<String, String> setting : settings.entrySet()) {

@@ -23,6 +23,8 @@ final class Statement {
   private final Future<?> run;
   private volatile Future<TRowSet> page;
   private volatile Driver driver;
+  /** The answer to SET NAME, until it is fetched. */
+  private volatile String setting;
   private volatile TableSchema schema = new TableSchema();
 
   Statement(ExecutorService thread, HiveConf conf, String sql) {
@@ -40,6 +42,12 @@ final class Statement {
 
   private void execute(HiveConf conf, String sql) throws Exception {
     CommandProcessorResponse response;
+    if (sql.startsWith("SET ") && !sql.contains("=")) {
+      String name = sql.substring("SET ".length());
+      setting = name + "=" + conf.get(name, "");
+      schema = new TableSchema().addStringColumn("set", "");
+      return;
+    }
     if (sql.startsWith("SET ")) {
       response = new SetProcessor().run(sql.substring("SET ".length()));
     } else {
@@ -79,11 +87,16 @@ final class Statement {
   TRowSet fetch(int most) throws Exception {
     page = thread.submit(() -> {
       List<Object> rows = new ArrayList<>();
-      driver.setMaxRows(most);
-      driver.getResults(rows);
+      if (driver != null) {
+        driver.setMaxRows(most);
+        driver.getResults(rows);
+      } else if (setting != null) {
+        rows.add(setting);
+        setting = null;
+      }
       RowSet result = RowSetFactory.create(schema, PROTOCOL, false);
       for (Object row : rows) {
-        // EXPLAIN gives lines of text; every other statement gives typed cells.
+        // SET and EXPLAIN give lines of text; every other statement gives typed cells.
         result.addRow(row instanceof Object[] cells ? cells : Arrays.asList(row).toArray());
       }
       return result.toTRowSet();

@@ -49,7 +49,7 @@ func (d Database) ExpectBytesToldApart(t *testing.T, expressions ...string) {
 				"""
 				SELECT id, %[1]s AS word FROM copied
 				"""
-			# expect: failed changed=2 says=not_UTF-8:_636166E8
+			# expect: failed changed=2 says=not_UTF-8: says=636166E8
 			Then the rows match`, expression)
 	}
 	featuretest.Run(t, feature, map[string]warehouses.Config{"target": d.Config})

@@ -4,6 +4,7 @@ package hs2test
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -115,6 +116,20 @@ func Expect(t testing.TB, session warehouses.Session, query, want string) {
 	}
 	if got := strings.Join(lines, ";"); err != nil || got != want {
 		t.Errorf("%.300s\n got %s, %v\nwant %s", query, got, err, want)
+	}
+}
+
+// ExpectListing checks what the catalog says of a partitioned table and a view.
+func (d Database) ExpectListing(t *testing.T) {
+	t.Helper()
+	d.MustExec(t, "CREATE TABLE parts (id INT) PARTITIONED BY (day DATE, region STRING)", "CREATE VIEW one AS SELECT id FROM parts")
+	tables, err := MustBegin(t, d.Config).(warehouses.Catalog).TablesIn(t.Context(), []string{d.Name})
+	var got []string
+	for _, table := range tables {
+		got = append(got, fmt.Sprintln(table.Name, table.View, warehouses.ColumnNames(table.Columns), table.PartitionedBy))
+	}
+	if want := "one true [id] []\nparts false [id day region] [day region]\n"; err != nil || strings.Join(got, "") != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
 
