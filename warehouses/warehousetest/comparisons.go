@@ -31,8 +31,11 @@ func (s *suite) run(t *testing.T, scenarios ...string) report.Run {
 	return featuretest.Run(t, "Feature: conformance\nScenario: s\n"+strings.Join(scenarios, "\nScenario: s\n"), map[string]warehouses.Config{"tested": s.Config})
 }
 
-func fetchesAtMost(t *testing.T, run report.Run, rows int64) {
+func (s *suite) fetchesAtMost(t *testing.T, run report.Run, rows int64) {
 	t.Helper()
+	if s.selectOnly { // which fetches every row
+		return
+	}
 	for _, scenario := range run.Scenarios {
 		if scenario.Cost.RowsFetched > rows {
 			t.Errorf("the scenario at line %d fetched %d rows, want at most %d", scenario.Line, scenario.Cost.RowsFetched, rows)
@@ -106,16 +109,16 @@ const plantedCounts = "# expect: failed source=30000 target=29997 missing=4 extr
 func few() int64 { return assertions.Buckets + 500 }
 
 func (s *suite) plantedRows(t *testing.T) {
-	fetchesAtMost(t, s.run(t,
+	s.fetchesAtMost(t, s.run(t,
 		stored("source", s.orders)+s.made("target", orders(original))+byID+"# expect: passed source=30000\nThen the rows match\n# expect: passed\nAnd the row hashes match",
 		s.made("source", orders(original))+stored("target", s.planted)+byID+plantedCounts+"# expect: failed\nAnd the row counts match",
 		s.made("source", orders(original))+stored("target", s.planted)+"# expect: failed missing=10 extra=7 changed=0\nThen the rows match",
 	), few())
-	fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.planted)+byID+plantedCounts), 2*few())
+	s.fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.planted)+byID+plantedCounts), 2*few())
 }
 
 func (s *suite) rules(t *testing.T) {
-	fetchesAtMost(t, s.run(t, stored("source", s.noisy)+s.made("target", orders(shouted))+byID+`
+	s.fetchesAtMost(t, s.run(t, stored("source", s.noisy)+s.made("target", orders(shouted))+byID+`
 		And the values are compared:
 			| column | rule                                          |
 			| label  | ignoring case and ignoring surrounding spaces |
@@ -134,7 +137,7 @@ const withinNoise = byID + `And the values are compared:
 
 // join expects two tables of one warehouse to be compared there.
 func (s *suite) join(t *testing.T) {
-	fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.noisy)+withinNoise), 2*few())
+	s.fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.noisy)+withinNoise), 2*few())
 	s.run(t, s.made("source", orders(original))+stored("target", s.noisy)+withinNoise)
 }
 
@@ -143,7 +146,7 @@ func (s *suite) staging(t *testing.T) {
 		t.Skip("Parity does not write to this engine")
 	}
 	const inTarget = "And the comparison runs in the target warehouse\n"
-	fetchesAtMost(t, s.run(t,
+	s.fetchesAtMost(t, s.run(t,
 		s.made("source", orders(original))+stored("target", s.noisy)+inTarget+withinNoise,
 		s.made("source", hardValues(s.held, 0))+stored("target", s.shifted)+inTarget+byID+s.shiftedCounts(),
 		s.made("source", hardValues(s.held, 0))+stored("target", s.hard)+inTarget+byID+"# expect: passed\nThen the rows match",
@@ -151,7 +154,7 @@ func (s *suite) staging(t *testing.T) {
 }
 
 func (s *suite) statistics(t *testing.T) {
-	fetchesAtMost(t, s.run(t,
+	s.fetchesAtMost(t, s.run(t,
 		stored("source", s.orders)+s.made("target", orders(original))+`
 			# expect: passed
 			Then the column statistics match:

@@ -18,6 +18,8 @@ type Harness struct {
 	// Exec runs CREATE TABLE, INSERT or DROP TABLE in the URL's default schema,
 	// outside Parity's read-only sessions.
 	Exec func(ctx context.Context, statement string) error
+	// Writer, if set, spells those statements, for an engine whose own dialect only selects.
+	Writer *warehouses.Dialect
 	// Nested is a query of one row and these columns: numbers, the array [1, NULL, 3];
 	// words, the array ['a"b', 'c,d']; and nested, a struct, or else a JSON object,
 	// with the text city = 'Oslo' and the integer zip = 150.

@@ -1,6 +1,7 @@
 package warehousetest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,7 @@ type suite struct {
 	t                 *testing.T
 	prefix            string
 	dialect, embedded *warehouses.Dialect
+	selectOnly        bool
 	held              []kind
 	// The tables' names.
 	hard, shifted, orders, planted, noisy string
@@ -31,7 +33,8 @@ func Run(t *testing.T, h Harness) {
 	// The warehouse is closed again before tables are made, since a file may not be open twice.
 	var closers []func()
 	warehouse, embedded := s.open(t, func(closer func()) { closers = append(closers, closer) })
-	s.dialect, s.embedded = warehouse.Dialect(), embedded.Dialect()
+	s.dialect, s.embedded = cmp.Or(h.Writer, warehouse.Dialect()), embedded.Dialect()
+	s.selectOnly = warehouse.Dialect().SelectOnly
 	for _, closer := range slices.Backward(closers) {
 		closer()
 	}
@@ -90,6 +93,9 @@ func (s *suite) session(t *testing.T) warehouses.Session {
 
 // proof expects the engine to get right all that its dialect claims. Limits may excuse "proof/SUBJECT".
 func (s *suite) proof(t *testing.T) {
+	if s.selectOnly {
+		t.Skip("the engine only selects, and claims nothing")
+	}
 	abilities, err := assertions.Abilities(t.Context(), &assertions.Link{Session: s.session(t), Proof: assertions.NewProof(s.dialect)})
 	if err != nil {
 		t.Fatal(err)
