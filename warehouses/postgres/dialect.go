@@ -41,6 +41,7 @@ func init() {
 		return "SUM(CAST(" + e.SQL + " AS NUMERIC))"
 	}
 	d.Digest = "CAST(CAST('x' || substr(md5(" + asUTF8 + "), 18) AS BIT(60)) AS BIGINT)"
+	d.DigestSHA256 = "CAST(CAST('x' || substr(encode(sha256(" + asUTF8 + "), 'hex'), 50) AS BIT(60)) AS BIGINT)"
 	d.NativeHash = nativeHash
 	d.Mod = "($1 % $2)"
 	d.AmongMany = "$1 IN (SELECT unnest(CAST('{$2}' AS BIGINT[])))"

@@ -69,6 +69,7 @@ func Dialect(engine string) *warehouses.Dialect {
 	}
 	d.Concat = func(texts ...string) string { return "concat(" + strings.Join(texts, ", ") + ")" }
 	d.Digest = "CAST(conv(substr(md5($1), 18), 16, 10) AS BIGINT)"
+	d.DigestSHA256 = "CAST(conv(substr(sha2($1, 256), 50), 16, 10) AS BIGINT)"
 	d.Mod = "($1 % $2)"
 	d.Cardinality = "CASE WHEN $1 IS NOT NULL THEN size($1) END" // size(NULL) is -1
 	return d
