@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/parity/parity/fixtures"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -30,7 +31,7 @@ var sideSteps = []*Definition{
 		given:    func(s *sentence) { s.input().Warehouse, s.input().WarehouseLine = s.text("name"), s.line },
 	},
 	{
-		Meaning:  "CSV, TSV, JSON, JSON Lines or Parquet: a file, a glob, a partitioned folder or an `s3://` location. Paths start at the feature file.",
+		Meaning:  "CSV, TSV, JSON, JSON Lines, Parquet, Avro or a workbook: a file, a glob, a partitioned folder or an `s3://` location. Paths start at the feature file.",
 		Examples: []string{`the source file "orders.csv"`},
 		syntax:   `the {side} files?(?: is| are)? "{path}"`,
 		given:    func(s *sentence) { s.give(File, s.text("path")) },
@@ -53,6 +54,30 @@ var sideSteps = []*Definition{
 				s.input().Format.Columns = append(s.input().Format.Columns, strings.Trim(name, " `"))
 			}
 		},
+	},
+	{
+		Meaning:  "The separator, escapes, null marker and spellings of a warehouse's [export](engines/files.md#exports).",
+		Examples: []string{"the target file was exported by PostgreSQL"},
+		syntax:   `the {side} files? (?:was|were|is|are) exported (?:by|from) "?(?P<exporter>[\w ]+)"?`,
+		given: func(s *sentence) {
+			s.input().Format.Exporter = s.words["exporter"]
+			s.fail(fixtures.CheckFormat(s.input().Format))
+		},
+	},
+	{
+		Meaning:  "The encoding of a file that is not UTF-8, by its IANA name.",
+		Examples: []string{`the target file is encoded in "windows-1252"`},
+		syntax:   `the {side} files? (?:is|are) encoded (?:in|as) "{name}"`,
+		given: func(s *sentence) {
+			s.input().Format.Encoding = s.text("name")
+			s.fail(fixtures.CheckFormat(s.input().Format))
+		},
+	},
+	{
+		Meaning:  "The sheet of a workbook that has several.",
+		Examples: []string{`the source sheet "Orders"`},
+		syntax:   `the {side} sheet(?: is)? "{name}"`,
+		given:    func(s *sentence) { s.input().Format.Sheet = s.text("name") },
 	},
 	{
 		Meaning:  "A line of bare separators is a row of NULLs, not a spreadsheet's empty row.",

@@ -36,9 +36,11 @@ func (r Reading) Read(text string, t warehouses.Type) Value {
 	case kind == warehouses.Time:
 		v, ok = readClock(trimmed)
 	case kind == warehouses.Binary:
-		v = readBytes(text)
-	case kind == warehouses.JSON, kind.IsNested():
+		v, ok = r.readBytes(text)
+	case kind == warehouses.JSON:
 		v, ok = readJSON(text)
+	case kind.IsNested():
+		v, ok = r.readNested(text, t)
 	}
 	if !ok {
 		return Value{Class: Unreadable, text: text}
@@ -108,13 +110,19 @@ func readBoolean(text string) (Value, bool) {
 	return Value{}, false
 }
 
-func readBytes(text string) Value {
-	if digits, marked := strings.CutPrefix(text, `\x`); marked {
-		if decoded, err := hex.DecodeString(digits); err == nil {
-			text = string(decoded)
-		}
+func (r Reading) readBytes(text string) (Value, bool) {
+	digits, marked := strings.CutPrefix(text, `\x`)
+	decoded, err := hex.DecodeString(digits)
+	switch {
+	case marked && err == nil:
+	case r.Bytes == warehouses.HexBytes:
+		decoded, err = hex.DecodeString(strings.ReplaceAll(text, " ", ""))
+	case r.Bytes == warehouses.Base64Bytes:
+		decoded, err = base64.StdEncoding.Strict().DecodeString(text)
+	default:
+		return Value{Class: Bytes, text: text}, true
 	}
-	return Value{Class: Bytes, text: text}
+	return Value{Class: Bytes, text: string(decoded)}, err == nil
 }
 
 // programsExponent matches the numbers with an exponent that programs write. They
