@@ -160,7 +160,7 @@ func (in Input) validate(side value.Side) error {
 	switch {
 	case !in.AsOf.IsZero() && in.Kind != Table && in.Kind != File:
 		return in.Blame(fmt.Errorf(`"as of" needs the %s to be a table or a file`, side))
-	case (in.Format.Separator != "" || in.Format.Columns != nil) && in.Kind != File:
+	case (in.Format.Separator+in.Format.Exporter+in.Format.Encoding+in.Format.Sheet != "" || in.Format.Columns != nil) && in.Kind != File:
 		return in.Blame(fmt.Errorf("the scenario describes the %[1]s file, but the %[1]s is not a file", side))
 	}
 	return nil

@@ -58,7 +58,7 @@ var sideSteps = []*Definition{
 	{
 		Meaning:  "The separator, escapes, null marker and spellings of a warehouse's [export](engines/files.md#exports).",
 		Examples: []string{"the target file was exported by PostgreSQL"},
-		syntax:   `the {side} files? (?:was|were|is|are) exported (?:by|from) "?(?P<exporter>[\w ]+)"?`,
+		syntax:   `the {side} files? (?:was|were|is|are) exported (?:by|from) "?(?P<exporter>\w+(?: \w+)?)"?`,
 		given: func(s *sentence) {
 			s.input().Format.Exporter = s.words["exporter"]
 			s.fail(fixtures.CheckFormat(s.input().Format))

@@ -149,6 +149,8 @@ type Spelling struct {
 	Grouped      bool // 1,234.5
 	DayFirst     bool // 31/12/2024
 	MonthFirst   bool // 12/31/2024
+	Bytes        BytesSpelling
+	Nested       NestedSpelling
 }
 
 // ColumnNames lists the names of columns.

@@ -138,7 +138,7 @@ type FileReader interface {
 	Files(ctx context.Context, location string, format FileFormat) (Relation, error)
 }
 
-// FileFormat holds what a feature says about a delimited file.
+// FileFormat holds what a feature says about a file.
 type FileFormat struct {
 	Separator string   // empty: found from the file
 	Columns   []string // set: the file has no header
@@ -147,6 +147,11 @@ type FileFormat struct {
 	KeepEmptyRows bool
 	// AsOf, unless zero, asks for a Delta or Iceberg table as it was.
 	AsOf time.Time
+	Exporter      string // the warehouse that wrote it; empty if it is plain CSV or JSON
+	Encoding      string // an IANA name; empty for UTF-8
+	Sheet         string // of a workbook; empty for the only one
+	// HasNullMarker says that the feature names a text that means NULL. An export's empty cell is then empty text.
+	HasNullMarker bool
 }
 
 // Workspace is a session of the embedded engine, where fetched rows meet.

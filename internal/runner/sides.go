@@ -168,6 +168,7 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 
 func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.Relation, error) {
 	in, session := c.scenario.Inputs[side], c.links[side].Session
+	in.Format.HasNullMarker = len(c.scenario.Comparison.Sides[side].NullMarkers) > 0
 	reader, readsFiles := session.(warehouses.FileReader)
 	in.Format.AsOf = in.AsOf
 	switch {
