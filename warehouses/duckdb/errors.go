@@ -17,9 +17,7 @@ import (
 var (
 	// quotedStatement is the excerpt of our own SQL that ends a message.
 	quotedStatement = regexp.MustCompile(`(?s)\s*\nLINE \d+:.*`)
-	// jsonAdvice names options that a feature cannot set.
-	jsonAdvice   = regexp.MustCompile(`(?s)(JSON.*?|maximum_object_size.*?)\s+Try .*`)
-	unknownTable = regexp.MustCompile(`Table with name "?(.+?)"? does not exist!`)
+	unknownTable    = regexp.MustCompile(`Table with name "?(.+?)"? does not exist!`)
 	// csvFault finds the line, the cause and the file in the CSV reader's message.
 	// The rest quotes the row, and advises options that drop rows.
 	csvFault = regexp.MustCompile(`(?s)CSV Error on Line: (\d+)\n.*\n(Expected Number|Value with unterminated|Invalid unicode|Maximum line size).*\n  file = ([^\n]*)`)
@@ -47,7 +45,7 @@ func explain(ctx context.Context, err error) error {
 	if strings.Contains(message, "CSV Parser state machine") {
 		return &warehouses.RowError{Fault: warehouses.StrayReturn}
 	}
-	brief := errors.New(jsonAdvice.ReplaceAllString(quotedStatement.ReplaceAllString(message, ""), "$1"))
+	brief := errors.New(quotedStatement.ReplaceAllString(message, ""))
 	if name := unknownTable.FindStringSubmatch(message); name != nil {
 		return &warehouses.UnknownTableError{Name: name[1], Err: brief}
 	}
