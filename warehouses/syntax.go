@@ -26,6 +26,14 @@ type Syntax struct {
 	LineComments   []string // beside --, such as # or //
 	// Forbidden lists texts that the engine would rewrite anywhere, even within quotes.
 	Forbidden []string
+	// Amend, if set, may change the Text of a user's tokens, once they have been checked.
+	Amend func(tokens []Token)
+}
+
+// Token is a word, a quote or a sign in a user's SQL.
+type Token struct {
+	Word string // in upper case; ' for any quote
+	Text string // as written, with the spaces and comments that follow
 }
 
 var (
@@ -47,6 +55,7 @@ func (s Syntax) Enclose(sql string) (string, error) {
 		}
 	}
 	var tokens []string
+	var starts []int
 	depth, end := 0, 0
 	for at := 0; at < len(sql); {
 		size, token, err := s.token(sql[at:])
@@ -64,7 +73,7 @@ func (s Syntax) Enclose(sql string) (string, error) {
 			return "", errors.New("the SQL closes a parenthesis that it did not open")
 		}
 		if tokens = append(tokens, token); token != ";" {
-			end = at
+			starts, end = append(starts, at-size), at
 		}
 	}
 	switch statement := writing.FindStringSubmatch(strings.Join(tokens, " ")); {
@@ -76,7 +85,24 @@ func (s Syntax) Enclose(sql string) (string, error) {
 		verb, _, _ := strings.Cut(statement[1]+statement[2], " ")
 		return "", fmt.Errorf("the SQL would run %s; Parity only reads", verb)
 	}
-	return "(" + strings.TrimSpace(sql[:end]) + ")", nil
+	return "(" + strings.TrimSpace(s.amended(sql[:end], tokens, starts)) + ")", nil
+}
+
+// amended applies Amend to SQL whose words start at these offsets.
+func (s Syntax) amended(sql string, words []string, starts []int) string {
+	if s.Amend == nil {
+		return sql
+	}
+	tokens := make([]Token, len(starts))
+	for i, start := range slices.Backward(starts) {
+		tokens[i], sql = Token{Word: words[i], Text: sql[start:]}, sql[:start]
+	}
+	s.Amend(tokens)
+	amended := []byte(sql)
+	for _, token := range tokens {
+		amended = append(amended, token.Text...)
+	}
+	return string(amended)
 }
 
 // token measures the first token. It gives words in upper case, a quote as ',

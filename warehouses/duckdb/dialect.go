@@ -42,7 +42,7 @@ func init() {
 	d := warehouses.Standard("duckdb")
 	standard := *d
 	dialect = d
-	d.Syntax = warehouses.Syntax{EscapePrefix: true, DollarTags: true, NestedComments: true}
+	d.Syntax = warehouses.Syntax{EscapePrefix: true, DollarTags: true, NestedComments: true, Amend: keepingNaN}
 	d.MaxColumns = 2000
 	d.Text = func(text string) string {
 		if !strings.Contains(text, "\x00") {

@@ -3,6 +3,8 @@ package duckdb
 import (
 	"fmt"
 	"strings"
+
+	"github.com/parity/parity/warehouses"
 )
 
 // A Parquet footer's minimum and maximum leave NaN out. Unless a reader is given
@@ -23,4 +25,42 @@ func createParquetReaders() string {
 	}
 	return fmt.Sprintf("CREATE SCHEMA %s; CREATE MACRO %[1]s.read_parquet%[2]s; CREATE MACRO %[1]s.parquet_scan%[2]s",
 		readersSchema, strings.Join(overloads, ", "))
+}
+
+// keepingNaN adds the option to a user's calls of the Parquet reader. They then
+// go around the macros, which lack virtual columns such as filename.
+func keepingNaN(tokens []warehouses.Token) {
+	for i, token := range tokens {
+		if token.Word != "READ_PARQUET" && token.Word != "PARQUET_SCAN" || i+1 == len(tokens) || tokens[i+1].Word != "(" {
+			continue
+		}
+		if i == 0 || tokens[i-1].Word != "." {
+			tokens[i].Text = "system.main." + token.Text
+		}
+		addOption(tokens[i+1:])
+	}
+}
+
+// addOption amends the list of arguments that the first token opens, unless it has the option.
+func addOption(tokens []warehouses.Token) {
+	depth := 0
+	for i, token := range tokens {
+		switch token.Word {
+		case "CAN_HAVE_NAN":
+			return
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		separator := ", "
+		if tokens[i-1].Word == "," {
+			separator = ""
+		}
+		tokens[i].Text = separator + keepNaN + token.Text
+		return
+	}
 }
