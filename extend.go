@@ -54,7 +54,7 @@ func NewLibrary(ctx context.Context, options ...Option) (*Library, error) {
 	if err = errors.Join(err, keepOutOfTestCache()); err != nil {
 		return nil, err
 	}
-	chosen.Differences = ""
+	chosen.Differences, chosen.Identify = "", false
 	pool, err := runner.NewPool(ctx, chosen)
 	if err != nil {
 		return nil, err

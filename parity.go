@@ -24,6 +24,7 @@ import (
 	"github.com/google/shlex"
 	"github.com/spf13/pflag"
 
+	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	_ "github.com/parity/parity/warehouses/file" // folders of files need no import
 )
@@ -58,11 +59,11 @@ func Run(t *testing.T, options ...Option) {
 	if err != nil {
 		t.Error(err)
 	}
-	t.Log(result.Summary())
+	t.Log("\n" + report.Text{}.Ending(result))
 }
 
 func choose(options []Option) (runner.Options, error) {
-	chosen := runner.Options{URLs: map[string]string{}, Update: os.Getenv("PARITY_UPDATE") == "1"}
+	chosen := runner.Options{Identify: true, URLs: map[string]string{}, Update: os.Getenv("PARITY_UPDATE") == "1"}
 	for _, option := range options {
 		option.apply(&chosen)
 	}

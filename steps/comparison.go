@@ -147,7 +147,7 @@ var comparisonSteps = []*Definition{
 		Meaning:  "Without this, a check that rests on no rows fails.",
 		Examples: []string{"the tables may be empty"},
 		syntax:   `the tables? may be empty`,
-		given:    func(s *sentence) { s.comparison().MayBeEmpty = true },
+		given:    func(s *sentence) { s.comparison().MayBeEmpty, s.lenient = true, true },
 	},
 	{
 		Meaning:  "The row steps copy the source into the target's `scratch` place, and join there.",

@@ -20,6 +20,7 @@ type Definition struct {
 	syntax  string
 	pattern *regexp.Regexp
 	takes   attachment
+	fit     Fit
 	given   func(*sentence)
 	then    func(*sentence) assertions.Check
 }
@@ -42,7 +43,7 @@ func (d *Definition) Keyword() string {
 
 // Definitions is the one table that drives matching, suggestions and the
 // reference. The first that matches a sentence wins.
-var Definitions = slices.Concat(sideSteps, comparisonSteps, expectationSteps)
+var Definitions = slices.Concat(sideSteps, comparisonSteps, estateSteps, expectationSteps)
 
 var (
 	quotedPlace = regexp.MustCompile(`"\{(\w+)\}"`)
@@ -68,13 +69,19 @@ var Pattern = func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:` + strings.Join(all, "|") + `)\.?$`)
 }()
 
-func find(text string) (*Definition, []string) {
+// find gives the first definition that matches a sentence with no argument that swallows words, or else any that matches.
+func find(text string) (found *Definition, words []string) {
 	for _, d := range Definitions {
-		if match := d.pattern.FindStringSubmatch(text); match != nil {
-			return d, match
+		match := d.pattern.FindStringSubmatch(text)
+		if match == nil {
+			continue
+		}
+		found, words = d, match
+		if !slices.ContainsFunc(match[1:], swallowsWords) {
+			break
 		}
 	}
-	return nil, nil
+	return found, words
 }
 
 var (

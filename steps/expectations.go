@@ -182,10 +182,16 @@ var expectationSteps = []*Definition{
 		then:     fixed(assertions.KeyIsUnique{}),
 	},
 	{
-		Meaning:  "By name, in the two warehouses' default schemas.",
+		Meaning:  "Each table [in scope](estates.md#coverage) has a counterpart, by name or as the conventions rename it.",
 		Examples: []string{"every source table is in the target"},
 		syntax:   `every source table is in the target`,
-		then:     fixed(assertions.TablesArePresent{}),
+		then:     tableCheck(TablesArePresent),
+	},
+	{
+		Meaning:  "Each table in scope has a counterpart, and a scenario that compares its rows.",
+		Examples: []string{"every source table is checked"},
+		syntax:   `every source table is checked`,
+		then:     tableCheck(TablesAreChecked),
 	},
 	{
 		Meaning:  "An invariant, in that warehouse's SQL. A row for which the condition is NULL does not count.",

@@ -33,9 +33,32 @@ type Feature struct {
 	Scenarios []*Scenario
 }
 
-// ReadFeature reads a feature file in dir. It refuses what Gherkin would take
-// for prose or drop, which would otherwise pass while checking nothing.
+// ReadFeature reads a feature file in dir. Only one of conventions may have no scenario.
 func (r Reader) ReadFeature(file io.Reader, dir string) (*Feature, error) {
+	parsed, err := parse(file)
+	if err != nil {
+		return nil, err
+	}
+	feature := &Feature{Text: parsed.text}
+	for _, pickle := range parsed.pickles {
+		feature.Scenarios = append(feature.Scenarios, r.Read(pickle, dir, func(id string) int { return parsed.lineOf[id] }))
+	}
+	if feature.Scenarios == nil && !r.InConventions {
+		return nil, errors.New("the feature has no Scenario")
+	}
+	return feature, nil
+}
+
+// parsedFile is a feature file as Gherkin reads it.
+type parsedFile struct {
+	text     []byte
+	document *messages.GherkinDocument
+	pickles  []*messages.Pickle
+	lineOf   map[string]int
+}
+
+// parse refuses what Gherkin would take for prose or drop, which would otherwise pass while checking nothing.
+func parse(file io.Reader) (*parsedFile, error) {
 	text, err := settings.ReadText(file, MaxFeatureBytes)
 	if err != nil {
 		return nil, err
@@ -58,14 +81,7 @@ func (r Reader) ReadFeature(file io.Reader, dir string) (*Feature, error) {
 	if o.walk(document.Feature); o.err != nil {
 		return nil, o.err
 	}
-	feature := &Feature{Text: text}
-	for _, pickle := range gherkin.Pickles(*document, "", ids.NewId) {
-		feature.Scenarios = append(feature.Scenarios, r.Read(pickle, dir, func(id string) int { return o.lineOf[id] }))
-	}
-	if feature.Scenarios == nil {
-		return nil, errors.New("the feature has no Scenario")
-	}
-	return feature, nil
+	return &parsedFile{text, document, gherkin.Pickles(*document, "", ids.NewId), o.lineOf}, nil
 }
 
 // outline walks a parsed feature, noting lines and the first fault.

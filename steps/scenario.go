@@ -13,6 +13,8 @@ import (
 	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -27,9 +29,14 @@ type Scenario struct {
 	// Dir is where the feature's relative paths start.
 	Dir string
 
-	Inputs     [2]Input
-	Comparison assertions.Scenario
-	Steps      []Step
+	Inputs      [2]Input
+	Comparison  assertions.Scenario
+	Estate      estate.Rules
+	ColumnNames naming.Rules
+	Steps       []Step
+	// Conventions apply to it, the outermost first, and Inherited are their steps. Their lines are below zero; see [Scenario.Place].
+	Conventions []*Conventions
+	Inherited   []Step
 	// Variables are the ${NAME}s that the sentences use.
 	Variables settings.Variables
 	// Err is the first fault in the sentences. It carries its line.
@@ -42,13 +49,20 @@ type Step struct {
 	Line int
 	// Attachment is the step's table or doc string, as text.
 	Attachment string
-	// Expects marks a Then. Check is nil for one that is a team's own, or cannot be read.
+	// Expects marks a Then. Check is nil for one about Tables, or that is a team's own, or cannot be read.
 	Expects bool
 	Check   assertions.Check
+	Tables  TableCheck
+	// Lenient marks a check with a tolerance, or a step that lets tables be empty.
+	Lenient bool
 	// ComparesSides marks a check that holds the source against the target.
 	ComparesSides bool
 	// Known says that the sentence is one of Parity's.
 	Known bool
+	// Fit says where it applies as a convention.
+	Fit Fit
+
+	hasSQL bool
 }
 
 // Input says where one side's rows are.
@@ -61,6 +75,8 @@ type Input struct {
 	// Text is the table's name, the query or the path. Written is that with its variables by name.
 	Text, Written string
 	Rows          [][]string
+	// Shared says that one step names the table of both sides, which the conventions may rename.
+	Shared bool
 
 	Format   warehouses.FileFormat
 	Spelling warehouses.Spelling
@@ -94,18 +110,26 @@ type Reader struct {
 	Now time.Time
 	// OthersDefineSteps leaves unknown sentences for other step definitions to claim.
 	OthersDefineSteps bool
+	// Conventions apply to every scenario. InConventions says that the feature is the last of them.
+	Conventions   []*Conventions
+	InConventions bool
 }
 
 // Read reads a scenario whose feature is in dir. lineOf places a node of the feature; it may give 0.
 func (r Reader) Read(pickle *messages.Pickle, dir string, lineOf func(id string) int) *Scenario {
-	s := &Scenario{ID: pickle.Id, Name: pickle.Name, Dir: dir, Line: lineOf(pickle.AstNodeIds[len(pickle.AstNodeIds)-1])}
-	s.Comparison.Now = r.Now
+	s := r.Inherited(dir)
+	s.ID, s.Name, s.Line = pickle.Id, pickle.Name, lineOf(pickle.AstNodeIds[len(pickle.AstNodeIds)-1])
+	inherited := s.Inputs
 	for _, tag := range pickle.Tags {
 		s.Tags = append(s.Tags, tag.Name)
 	}
 	expecting := false
-	for _, source := range pickle.Steps {
+	for i, source := range pickle.Steps {
 		step := Step{Text: source.Text, Line: lineOf(source.AstNodeIds[0]), Expects: source.Type == messages.PickleStepType_OUTCOME}
+		if r.InConventions && i < len(r.Conventions[len(r.Conventions)-1].steps) {
+			s.Steps = append(s.Steps, Step{Text: step.Text, Line: step.Line, Known: true}) // it is inherited
+			continue
+		}
 		err := r.readStep(s, &step, source)
 		if err == nil && step.Known && expecting && !step.Expects {
 			err = errors.New("this step sets the scenario up, so it belongs before the first Then")
@@ -119,6 +143,7 @@ func (r Reader) Read(pickle *messages.Pickle, dir string, lineOf func(id string)
 		s.Err = assertions.Line(s.Line).Blame(errors.New("the scenario expects nothing; add a step such as: Then the rows match"))
 	}
 	for _, side := range value.Sides {
+		s.Inputs[side].dropUnsuited(inherited[side])
 		if s.Err == nil {
 			s.Err = s.Inputs[side].validate(side)
 		}
@@ -146,10 +171,13 @@ func (r Reader) readStep(s *Scenario, step *Step, source *messages.PickleStep) e
 	if step.Expects {
 		step.Check = definition.then(said)
 		_, onEachSide := step.Check.(assertions.KeyIsUnique)
-		step.ComparesSides = !onEachSide && !said.has("side")
+		step.ComparesSides = step.Check != nil && !onEachSide && !said.has("side")
+		step.Tables = said.tableCheck
 	} else {
 		definition.given(said)
 	}
+	step.Fit, step.hasSQL = said.fit, said.has("sql")
+	step.Lenient = said.lenient
 	if said.err != nil {
 		return errors.New(s.Variables.Conceal(said.err.Error()))
 	}

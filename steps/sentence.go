@@ -23,10 +23,15 @@ type sentence struct {
 	doc      string
 	rows     [][]string
 	err      error
+
+	// These are what reading it has told of the step.
+	fit        Fit
+	tableCheck TableCheck
+	lenient    bool
 }
 
 func newSentence(d *Definition, match []string, argument *messages.PickleStepArgument, scenario *Scenario, line assertions.Line) (*sentence, error) {
-	s := &sentence{scenario: scenario, line: line, words: map[string]string{}}
+	s := &sentence{scenario: scenario, line: line, words: map[string]string{}, fit: d.fit}
 	for i, name := range d.pattern.SubexpNames() {
 		s.words[name] = cmp.Or(s.words[name], match[i])
 	}
@@ -133,6 +138,7 @@ func (s *sentence) tolerance(text string, units ...assertions.Unit) assertions.T
 	if tolerance.Unit != assertions.NoUnit && !slices.Contains(units, tolerance.Unit) {
 		s.fail(fmt.Errorf("%q does not suit this step", text))
 	}
+	s.lenient = s.lenient || !tolerance.Amount.IsZero()
 	return tolerance
 }
 

@@ -13,6 +13,7 @@ func (s *sentence) give(kind InputKind, text string) {
 	for _, side := range s.sides() {
 		in := &s.scenario.Inputs[side]
 		in.Line, in.Kind, in.Text, in.Rows = s.line, kind, text, s.rows
+		in.Shared = !s.has("side")
 		in.Written = cmp.Or(s.words["name"], s.words["path"])
 	}
 }

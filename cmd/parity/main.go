@@ -2,11 +2,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,9 +31,6 @@ func main() {
 }
 
 func rootCommand() *cobra.Command {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		version = info.Main.Version
-	}
 	root := &cobra.Command{
 		Use:   "parity",
 		Short: "Prove that a migrated warehouse table matches its source",
@@ -43,7 +40,7 @@ Exit status: 0 all held, 1 an expectation failed, 2 something could not be check
 		Example: `  parity diff old.csv new.parquet --key id
   parity init --source postgres://reader@legacy/shop --target duckdb:shop.duckdb
   parity run --html report.html`,
-		Version: version, SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseSecrets,
+		Version: cmp.Or(version, runner.Version()), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseSecrets,
 	}
 	root.AddCommand(runCommand(), diffCommand(), initCommand(), lintCommand(), stepsCommand(), planCommand(), doctorCommand(), statusCommand())
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {

@@ -38,27 +38,66 @@ var featureFiles = cobra.FixedCompletions([]string{"feature"}, cobra.ShellCompDi
 // runAndPrint prints each scenario as it ends.
 func runAndPrint(command *cobra.Command, options runner.Options, verbose bool) error {
 	out := command.OutOrStdout()
-	text := report.Text{Colour: isTerminal(out) && os.Getenv("NO_COLOR") == "", Verbose: verbose}
+	results := resultPrinter{Text: report.Text{Colour: isTerminal(out) && os.Getenv("NO_COLOR") == "", Verbose: verbose}}
 	progress := startProgress(out)
-	spaced := true
-	options.Finished = func(scenario report.Scenario, of int) {
-		// Blank lines set off all but the brief results.
-		result, long := text.Scenario(scenario), verbose || scenario.Status != findings.Passed
-		if long && !spaced {
-			result = "\n" + result
-		}
-		if spaced = long; long {
-			result += "\n"
-		}
-		progress.finished(result, of)
-	}
+	options.Identify, options.Version = true, version
+	options.Finished = func(scenario report.Scenario, of int) { progress.finished(results.next(scenario, of), of) }
 	options.Waiting = func(line string) { progress.update(func() { fmt.Fprintln(command.ErrOrStderr(), line) }) }
 	result, err := runner.Run(command.Context(), nil, options)
-	if progress.stop(); !spaced {
-		fmt.Fprintln(out)
-	}
-	if fmt.Fprint(out, text.Closing(result)); err != nil {
+	progress.stop()
+	fmt.Fprint(out, results.end(), results.Ending(result))
+	if err != nil {
 		return complain(err)
 	}
 	return exitStatus(result.ExitStatus())
+}
+
+// A long run shows this many scenarios that did not pass, and counts the others at intervals.
+const shownFailures, countEvery = 10, 100
+
+// resultPrinter words the scenarios of a run as they end.
+type resultPrinter struct {
+	report.Text
+	done, notPassed, unshown int
+	// needsSpace says that the last result was brief, and so has no blank line after it.
+	needsSpace bool
+}
+
+func (p *resultPrinter) next(scenario report.Scenario, of int) string {
+	passed, inLongRun := scenario.Status == findings.Passed, of > report.LongRun && !p.Verbose
+	p.done++
+	if !passed {
+		p.notPassed++
+	}
+	// One with no name is a fault of a whole file, which no cause repeats.
+	if inLongRun && scenario.Name != "" && (passed || p.notPassed > shownFailures) {
+		if !passed {
+			p.unshown++
+		}
+		if p.done%countEvery != 0 {
+			return ""
+		}
+		p.needsSpace = true
+		return fmt.Sprintf("%d of %d scenarios are done, and %d of them did not pass\n", p.done, of, p.notPassed)
+	}
+	if passed && !p.Verbose {
+		p.needsSpace = true
+		return p.Scenario(scenario)
+	}
+	return p.space() + p.Scenario(scenario) + "\n"
+}
+
+func (p *resultPrinter) space() string {
+	if !p.needsSpace {
+		return ""
+	}
+	p.needsSpace = false
+	return "\n"
+}
+
+func (p *resultPrinter) end() string {
+	if p.unshown == 0 {
+		return p.space()
+	}
+	return fmt.Sprintf("%s… and %d more that did not pass; -v, --html and --json give them all\n\n", p.space(), p.unshown)
 }

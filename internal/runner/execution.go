@@ -32,6 +32,7 @@ type Execution struct {
 	// err is why the scenario cannot run at all.
 	err      error
 	findings map[int]report.Outcome // by step
+	observed observations
 
 	reconnects, rechecks *retry.Pauses
 	downSince            time.Time // the start of the outage that it is waiting out
@@ -39,15 +40,16 @@ type Execution struct {
 
 func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution {
 	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]report.Outcome{},
+		observed:   observations{scenario: scenario},
 		reconnects: reconnecting.Start(), rechecks: rechecking.Start(),
 		reminder: pool.Remind(fmt.Sprintf("the scenario %q", scenario.Name)),
 		result:   describe(file, scenario)}
 }
 
-// definitionOf digests what a scenario says, wherever in its file it stands.
+// definitionOf digests what a scenario and its conventions say, wherever in its file it stands.
 func definitionOf(scenario *steps.Scenario) string {
 	digest := sha256.New()
-	for _, step := range scenario.Steps {
+	for _, step := range slices.Concat(scenario.Inherited, scenario.Steps) {
 		fmt.Fprintf(digest, "%q %q\n", step.Text, step.Attachment)
 	}
 	return fmt.Sprintf("%.8x", digest.Sum(nil))
@@ -75,7 +77,7 @@ func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error)
 		err := assertions.Guard(func() error { return e.connection.open(ctx, given, checks) })
 		err = cmp.Or(deeperCause(ctx, err), err)
 		if !e.retryConnecting(ctx, err) {
-			e.err = err
+			e.err = e.placed(err)
 		}
 	}
 	if e.err != nil {
@@ -96,25 +98,40 @@ func deeperCause(ctx context.Context, err error) error {
 }
 
 // check runs the step's check, once.
-func (e *Execution) check(ctx context.Context, step int) {
-	indexes, _ := e.checkSteps()
-	for _, done := e.findings[step]; !done && slices.Contains(indexes, step); _, done = e.findings[step] {
-		comparison, err := e.connect(ctx)
-		if err != nil {
+func (e *Execution) check(ctx context.Context, index int) {
+	step := e.scenario.Steps[index]
+	if step.Check == nil && step.Tables == steps.NoTableCheck {
+		return
+	}
+	for _, done := e.findings[index]; !done; _, done = e.findings[index] {
+		if _, err := e.connect(ctx); err != nil {
 			return
 		}
-		e.reminder.follow(e.connection.waitOf(e.scenario.Steps[step]))
-		finding := comparison.Run(ctx, slices.Index(indexes, step))
+		var finding report.Outcome
+		if step.Check != nil {
+			finding = e.compare(ctx, index)
+		} else {
+			finding = e.checkTables(ctx, step.Tables)
+		}
 		if cause := deeperCause(ctx, finding.Err); cause != nil {
 			finding = report.Unchecked(cause)
 		}
-		if note := e.connection.sameSides; note != "" && e.scenario.Steps[step].ComparesSides {
-			finding.Notes = append(finding.Notes, note)
-		}
 		if !e.retryCheck(ctx, finding.Err) {
-			e.findings[step] = finding
+			e.findings[index] = finding
 		}
 	}
+}
+
+// compare runs a check of the scenario's sides.
+func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
+	step := e.scenario.Steps[index]
+	indexes, _ := e.checkSteps()
+	e.reminder.follow(e.connection.waitOf(step))
+	finding := e.connection.comparison.Run(ctx, slices.Index(indexes, index))
+	if note := e.connection.sameSides; note != "" && step.ComparesSides {
+		finding.Notes = append(finding.Notes, note)
+	}
+	return finding
 }
 
 // differencesPath names a check's file, and makes its folder.
@@ -140,6 +157,7 @@ func (e *Execution) disconnect() error {
 		return nil
 	}
 	e.result.Source, e.result.Target = c.label(value.Source), c.label(value.Target)
+	e.observed.applied, e.observed.servers = c.applied, c.identified
 	e.result.WarehouseIDs = c.warehouseIDs()
 	if c.comparison != nil {
 		e.result.InForce, e.result.Waivers = c.comparison.InForce, c.comparison.Waivers
@@ -230,6 +248,7 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
 	}
 	result.NotRun = wasStopped(ctx, *result)
+	e.account()
 	concealVariables(result, &e.scenario.Variables)
 	result.Seconds = time.Since(e.started).Seconds()
 	return *result
@@ -243,7 +262,7 @@ func (e *Execution) scrub(text string) string {
 
 // lineOf gives the line that an error blames, or else the fallback.
 func lineOf(err error, fallback int) int {
-	if placed, ok := errors.AsType[*assertions.LineError](err); ok && placed.Line > 0 {
+	if placed, ok := errors.AsType[*assertions.LineError](err); ok && placed.Line != 0 {
 		return int(placed.Line)
 	}
 	return fallback
@@ -251,5 +270,8 @@ func lineOf(err error, fallback int) int {
 
 // Refusal reports a fault that keeps a file, or the whole run, from running.
 func Refusal(file string, err error) report.Scenario {
+	if inConventions, ok := errors.AsType[*conventionsError](err); ok {
+		file, err = inConventions.path, inConventions.err
+	}
 	return report.Scenario{File: file, Status: findings.Errored, Message: err.Error(), MessageLine: lineOf(err, 0), Checks: []report.Check{}}
 }

@@ -36,6 +36,9 @@ func Load(options Options, now time.Time) ([]File, error) {
 // withSelection leaves out the features in which the tags choose nothing.
 func withSelection(files []File, tags string) ([]File, error) {
 	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool { return file.Err == nil && file.Selected == nil })
+	if len(files) == 0 && tags == "" {
+		return nil, errors.New("there are conventions, and no scenario; parity init writes some")
+	}
 	if len(files) == 0 {
 		return nil, fmt.Errorf("no scenario has the tags %q", tags)
 	}
@@ -51,11 +54,16 @@ func loadAll(options Options, now time.Time) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := steps.Reader{Now: now, OthersDefineSteps: len(options.Steps) > 0}
+	reader := newFeatureReader(options.FS, now, len(options.Steps) > 0)
+	reader.standsAlone = options.Generated
 	var files []File
 	for _, path := range paths {
 		file := File{Path: path}
-		if file.Feature, file.Err = read(reader, options.FS, path); file.Err == nil {
+		file.Feature, file.Err = reader.read(path)
+		if _, stops := errors.AsType[*conventionsError](file.Err); stops {
+			return nil, file.Err
+		}
+		if file.Err == nil {
 			var tagSets [][]string
 			for _, scenario := range file.Feature.Scenarios {
 				if tagSets = append(tagSets, scenario.Tags); filter.Selects(scenario.Tags) {
@@ -69,20 +77,10 @@ func loadAll(options Options, now time.Time) ([]File, error) {
 	return files, nil
 }
 
-func read(reader steps.Reader, fsys fs.FS, path string) (*steps.Feature, error) {
-	var file fs.File
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err == nil && fsys != nil {
-		file, err = fsys.Open(path)
-	} else if err == nil {
-		file, err = os.Open(path)
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return reader.ReadFeature(file, dir)
-}
+// noFeaturesError says that a path leads to no feature.
+type noFeaturesError string
+
+func (e noFeaturesError) Error() string { return string(e) }
 
 func find(options Options) (paths []string, err error) {
 	roots := options.Paths
@@ -110,13 +108,13 @@ func find(options Options) (paths []string, err error) {
 			err = filepath.WalkDir(root, visit)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("there is no feature file or folder %s", root)
+			return nil, noFeaturesError("there is no feature file or folder " + root)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if len(paths) == found {
-			return nil, fmt.Errorf("there is no .feature file in or below %s; parity init writes some", root)
+			return nil, noFeaturesError("there is no .feature file in or below " + root + "; parity init writes some")
 		}
 	}
 	slices.Sort(paths)

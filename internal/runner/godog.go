@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -101,7 +102,9 @@ func (p *Pool) Register(scenario *godog.ScenarioContext) {
 	b := &binding{done: func(_ context.Context, result report.Scenario) error { return failure(result) }}
 	b.start = func(pickle *godog.Scenario) *Execution {
 		dir, _ := filepath.Abs(filepath.Dir(pickle.Uri))
-		read := steps.Reader{Now: time.Now(), OthersDefineSteps: true}.Read(pickle, dir, func(string) int { return 0 })
+		reader, err := newFeatureReader(nil, time.Now(), true).readerFor(pickle.Uri)
+		read := reader.Read(pickle, dir, func(string) int { return 0 })
+		read.Err = cmp.Or(err, read.Err)
 		if !slices.ContainsFunc(read.Steps, func(step steps.Step) bool { return step.Known }) {
 			return nil
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
+const checkURLs = "check the warehouses' URLs in parity.yaml, PARITY_SOURCE and PARITY_TARGET"
+
 // checkSidesDiffer refuses a table that is compared with itself, which would
 // always pass. The same file or query on both sides is plain to see, and gets a note.
 func (c *connection) checkSidesDiffer(given assertions.Scenario) error {
@@ -23,8 +25,7 @@ func (c *connection) checkSidesDiffer(given assertions.Scenario) error {
 		return nil
 	}
 	if source.Kind == steps.Table && target.Kind == steps.Table {
-		return target.Blame(fmt.Errorf("the source and the target are the same table, %s, which would be compared with itself; "+
-			"check the warehouses' URLs in parity.yaml, PARITY_SOURCE and PARITY_TARGET", source.Text))
+		return target.Blame(fmt.Errorf("the source and the target are the same table, %s, which would be compared with itself; %s", source.Text, checkURLs))
 	}
 	c.sameSides = fmt.Sprintf("the source and the target are the same %s, so it was compared with itself", source.Kind)
 	return nil
@@ -40,7 +41,7 @@ func (c *connection) sameRows(source, target warehouses.Relation) bool {
 	}
 	switch first.Kind {
 	case steps.Table:
-		return first.Text == second.Text || source.From == target.From
+		return first.Text == cmp.Or(c.targetTable, second.Text) || source.From == target.From
 	case steps.File:
 		return sameFile(c.scenario.Path(first.Text), c.scenario.Path(second.Text))
 	}

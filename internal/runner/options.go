@@ -43,6 +43,10 @@ type Options struct {
 	Waiting     func(line string)
 	RemindEvery time.Duration
 
+	// Identify asks each warehouse for its version and the like, for the reports. Version replaces Parity's own.
+	Identify bool
+	Version  string
+
 	// DryRun stops each check at its first query.
 	DryRun bool
 	// Steps registers a team's own steps.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/estate"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"
@@ -20,6 +21,8 @@ import (
 type Pool struct {
 	options  Options
 	embedded *Warehouse
+	// features are all that a run has found.
+	features []File
 
 	mutex        sync.Mutex
 	settings     map[string]*settings.Settings // by folder
@@ -35,6 +38,10 @@ type Warehouse struct {
 	sessions *semaphore.Weighted
 	// rank orders the taking of sessions, so that scenarios cannot wait on one another.
 	rank int
+
+	listing    estate.Listing
+	identified sync.Once
+	server     warehouses.Server
 }
 
 // NewPool starts the embedded engine.

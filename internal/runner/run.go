@@ -28,9 +28,14 @@ type run struct {
 	expected int
 	// features are all that were found, selected or not.
 	features []File
+	selected []File
 
-	mutex   sync.Mutex
-	results []report.Scenario
+	mutex    sync.Mutex
+	results  []report.Scenario
+	observed []*observations
+	// absent are the scenarios whose table a coverage step has reported missing, and skipped those that therefore did not run.
+	absent  map[*steps.Scenario]bool
+	skipped []report.Scenario
 }
 
 // Run runs the features and writes the reports, also when the run fails or is
@@ -39,7 +44,7 @@ type run struct {
 func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error) {
 	started := time.Now()
 	options.DifferencesFormat = cmp.Or(options.DifferencesFormat, "parquet")
-	r := &run{Options: options}
+	r := &run{Options: options, absent: map[*steps.Scenario]bool{}}
 	unwritable := r.clearOutputs()
 	if unwritable != nil {
 		r.results = append(r.results, Refusal("", unwritable))
@@ -55,10 +60,14 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 	if len(result.Scenarios) == 0 {
 		return result, nil // go test -run selected none, which is no run to report
 	}
+	result.Evidence, result.Causes = r.evidence(), r.causes()
 	err := errors.Join(unwritable, r.Reports.Write(result))
 	// Writing a snapshot proves nothing, so it does not count towards a streak.
 	if r.History != "" && !r.Update {
-		err = errors.Join(err, history.Append(r.History, result, r.scope()))
+		r.results = slices.Concat(r.results, r.skipped)
+		tracked := result
+		tracked.Scenarios = r.results
+		err = errors.Join(err, history.Append(r.History, tracked, r.scope()))
 	}
 	return result, err
 }
@@ -86,6 +95,7 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 		return err
 	}
 	defer r.pool.Close()
+	r.selected, r.pool.features = files, features
 	atOnce := cmp.Or(r.AtOnce, max(4, runtime.NumCPU()))
 	for _, file := range files {
 		// A snapshot must not be read while an earlier scenario is writing it.
@@ -94,8 +104,19 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 		}
 	}
 	r.slots = make(chan struct{}, atOnce)
+	// Coverage goes first, so that a missing table is reported there alone.
+	hasCoverage := func(file File) bool { return slices.ContainsFunc(file.Selected, checksCoverage) }
+	r.files(ctx, t, slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !hasCoverage(file) }))
+	r.files(ctx, t, slices.DeleteFunc(slices.Clone(files), hasCoverage))
+	for _, unfit := range r.unfitConventions() {
+		r.refuse(t, "", unfit)
+	}
+	return nil
+}
+
+func (r *run) files(ctx context.Context, t *testing.T, files []File) {
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(cap(r.slots))
 	for _, file := range files {
 		group.Go(func() error {
 			if t == nil {
@@ -106,7 +127,7 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 			return nil
 		})
 	}
-	return group.Wait()
+	_ = group.Wait() // files record their faults
 }
 
 func readsSnapshot(s *steps.Scenario) bool {
@@ -124,6 +145,15 @@ func (r *run) record(result report.Scenario) {
 	}
 }
 
+func (r *run) observe(seen *observations) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.observed = append(r.observed, seen)
+	for _, scenario := range seen.survey.reportsAbsent() {
+		r.absent[scenario] = true
+	}
+}
+
 func (r *run) refuse(t *testing.T, file string, err error) {
 	refusal := Refusal(file, err)
 	if r.record(refusal); t != nil {
@@ -135,6 +165,12 @@ func (r *run) refuse(t *testing.T, file string, err error) {
 func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	if file.Err != nil {
 		r.refuse(t, file.Path, file.Err)
+		return
+	}
+	if r.skipsAbsent(file) {
+		if t != nil {
+			t.Skip("the target lacks the table, as the coverage scenario reports")
+		}
 		return
 	}
 	var ran sync.Map
@@ -150,6 +186,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 		}
 		b.done = func(ctx context.Context, result report.Scenario) error {
 			<-r.slots
+			r.observe(&b.execution.observed)
 			ran.Store(b.execution.scenario, result.Status)
 			if r.record(result); t != nil && result.Status == findings.Passed {
 				godog.Log(ctx, "\n"+report.Text{Verbose: true}.Scenario(result))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/fixtures"
+	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
@@ -27,6 +28,12 @@ type connection struct {
 	comparison *assertions.Comparison
 	// spelt is the SQL of a side whose values the feature spells out.
 	spelt [2]string
+	// targetTable is the name that the conventions give the target's table, if they give one.
+	targetTable string
+	// applied are the lines of the steps about tables that applied.
+	applied []int
+	// identified is what the sides are connected to.
+	identified []report.Warehouse
 	// sameSides is a note for the checks, if the sides are one file or query.
 	sameSides string
 	// releases undo what was opened, and run in reverse.
@@ -45,12 +52,18 @@ func (c *connection) close() (err error) {
 func (c *connection) open(ctx context.Context, given assertions.Scenario, checks []assertions.Check) (err error) {
 	for _, side := range value.Sides {
 		c.reminder.WaitsFor("the %s's warehouse to open", side)
-		if c.homes[side], err = c.home(ctx, side, checks); err != nil {
+		if c.homes[side], err = c.home(ctx, side); err != nil {
 			return cmp.Or(c.scenario.Inputs[side].WarehouseLine, c.scenario.Inputs[side].Line).Blame(err)
 		}
 	}
 	if err := c.takeSessions(ctx); err != nil {
 		return err
+	}
+	if c.pool.options.Identify {
+		c.identified = c.servers(ctx)
+	}
+	if c.onlyListsTables() {
+		return nil
 	}
 	for side, in := range c.scenario.Inputs {
 		c.reminder.WaitsFor("the columns of the %s, %s", value.Side(side), c.label(value.Side(side)))
@@ -61,6 +74,14 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 	if err := c.checkSidesDiffer(given); err != nil {
 		return err
 	}
+	if err := c.mapColumns(&given); err != nil {
+		return err
+	}
+	named, err := c.mayBeEmpty(ctx)
+	if err != nil {
+		return err
+	}
+	given.MayBeEmpty = given.MayBeEmpty || named
 	c.reminder.WaitsFor("the warehouses to check its filters and prove their SQL")
 	work, err := c.link(ctx, c.pool.embedded)
 	if err != nil {
@@ -70,10 +91,15 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 	return err
 }
 
+// onlyListsTables reports whether the scenario needs no comparison.
+func (c *connection) onlyListsTables() bool {
+	return !slices.ContainsFunc(c.scenario.Steps, func(step steps.Step) bool { return step.Check != nil || !step.Known })
+}
+
 // home finds the warehouse of a side; nil if it needs none.
-func (c *connection) home(ctx context.Context, side value.Side, checks []assertions.Check) (*Warehouse, error) {
+func (c *connection) home(ctx context.Context, side value.Side) (*Warehouse, error) {
 	in := c.scenario.Inputs[side]
-	listsTables := slices.ContainsFunc(checks, func(check assertions.Check) bool { return check == assertions.TablesArePresent{} })
+	listsTables := slices.ContainsFunc(c.scenario.Steps, func(step steps.Step) bool { return step.Tables != steps.NoTableCheck })
 	switch {
 	case in.Kind == steps.Snapshot, in.Kind == steps.NoInput && !listsTables:
 		return nil, nil
@@ -172,6 +198,12 @@ func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.
 	reader, readsFiles := session.(warehouses.FileReader)
 	in.Format.AsOf = in.AsOf
 	switch {
+	case in.Kind == steps.Table && side == value.Target:
+		renamed, err := c.renamedTarget(ctx)
+		if err != nil {
+			return warehouses.Relation{}, err
+		}
+		return table(ctx, session, renamed)
 	case in.Kind == steps.Table:
 		return table(ctx, session, in)
 	case in.Kind == steps.Query:
@@ -208,7 +240,7 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 		if lister, ok := session.(warehouses.Lister); ok {
 			tables, _ = lister.Tables(ctx) // only for the hint
 		}
-		return relation, fmt.Errorf("there is no table %q that this user can see%s", in.Text, suggest.Hint(name[len(name)-1].Text, tables))
+		return relation, &noTableError{name: in.Text, hint: suggest.Hint(name[len(name)-1].Text, tables)}
 	}
 	if err != nil || in.AsOf.IsZero() || hasVersions {
 		return relation, err
@@ -255,6 +287,9 @@ func (c *connection) waitOf(step steps.Step) func() string {
 func (c *connection) label(side value.Side) string {
 	in := c.scenario.Inputs[side]
 	label := strings.TrimSpace(string(in.Kind) + " " + WithoutSecrets(in.Written, in.Written))
+	if side == value.Target && c.targetTable != "" {
+		label = "table " + c.scenario.Variables.Conceal(c.targetTable)
+	}
 	if in.Kind == steps.Query || in.Kind == steps.Rows {
 		label = fmt.Sprintf("the %s at line %d", in.Kind, in.Line)
 	}

@@ -5,60 +5,78 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
 // proposal is the content of one table's feature.
 type proposal struct {
-	Title  string
-	Tables [2]string
+	Title, Table string
+	// TargetTable is empty where Table and the conventions lead to it.
+	TargetTable string
 	// Key is empty if none was found. Basis says where it comes from.
-	Key, Basis string
+	Key, Basis    string
+	MayBeEmpty    bool
+	Relationships []string
+
+	name estate.Name
 }
 
-var plainName = regexp.MustCompile(`^\w+$`)
-
-func quoted(name string) string {
-	if plainName.MatchString(name) {
-		return name
+func list(columns []string) string {
+	quoted := make([]string, len(columns))
+	for i, name := range columns {
+		quoted[i] = naming.Quote(name)
 	}
-	return warehouses.QuoteWith("`")(name)
+	return strings.Join(quoted, ", ")
 }
 
 // propose never fails: a table that cannot be read gets a feature that says so when it runs.
-func (s *suite) propose(ctx context.Context, names [2]string) proposal {
-	p := proposal{Title: names[value.Source], Tables: [2]string{quoted(names[value.Source]), quoted(names[value.Target])}}
-	var relations [2]warehouses.Relation
-	for side, session := range s.sessions {
-		var err error
-		if relations[side], err = session.Table(ctx, warehouses.Name{{Text: names[side], Quoted: true}}); err != nil {
-			s.say("the %s table %s cannot be read: %s", value.Side(side), names[side], s.homes[side].Settings.Scrub(err.Error()))
-			return p
+func (s *suite) propose(ctx context.Context, entry *estate.Entry) proposal {
+	table, name := entry.Table, s.catalogs.Source.Short(entry.Name())
+	p := proposal{name: entry.Name(), Title: name.Parts().String(), Table: name.String()}
+	shared := warehouses.ColumnNames(table.Columns)
+	keys := [2][]string{table.PrimaryKey}
+	if target := entry.Target.Table; !entry.Absent {
+		counterparts := s.conventions.counterparts(shared, warehouses.ColumnNames(target.Columns))
+		shared = slices.DeleteFunc(shared, func(name string) bool { return counterparts[name] == "" })
+		keys[value.Target] = inSourceNames(target.PrimaryKey, shared, counterparts)
+		// With no renames the engine looks the name up, and ignores its case only if it has no quotes.
+		other := s.catalogs.Target.Short(entry.Target.Name).String()
+		alike := other == p.Table || strings.EqualFold(other, p.Table) && !strings.Contains(other, "`")
+		if !alike && !s.conventions.Renames() {
+			p.TargetTable = other
 		}
 	}
-	shared := slices.DeleteFunc(warehouses.ColumnNames(relations[value.Source].Columns), func(name string) bool {
-		at, _ := warehouses.Resolve(name, warehouses.ColumnNames(relations[value.Target].Columns))
-		return at < 0 || strings.ContainsAny(name, "\r\n")
-	})
-	var key []string
-	for side, relation := range relations {
-		isShared := func(name string) bool {
-			return slices.ContainsFunc(shared, func(other string) bool { return strings.EqualFold(name, other) })
-		}
-		if declared := relation.PrimaryKey; key == nil && len(declared) > 0 && !slices.ContainsFunc(declared, func(name string) bool { return !isShared(name) }) {
-			key, p.Basis = declared, fmt.Sprintf("The key is the %s's primary key.", value.Side(side))
+	shared = slices.DeleteFunc(shared, func(name string) bool { return !writable(name) })
+	for side, key := range keys {
+		if p.Key == "" && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(shared, name) }) {
+			p.Key, p.Basis = list(key), fmt.Sprintf("The key is the %s's primary key.", value.Side(side))
 		}
 	}
-	if key == nil {
-		key, p.Basis = s.guessKey(ctx, relations[value.Source], shared), fmt.Sprintf("The key is a guess: it is unique in the source's first %d rows.", sampleRows)
-	}
-	for i, name := range key {
-		p.Key += strings.Repeat(", ", min(i, 1)) + quoted(name)
+	s.sample(ctx, &p, table, shared)
+	for _, key := range table.ForeignKeys {
+		parent := s.catalogs.Source.Short(estate.Name{Schema: key.Schema, Table: key.Table})
+		if step := fmt.Sprintf(`every target "%s" is in the "%s" of the table "%s"`, list(key.Columns), list(key.References), parent); writable(step) {
+			p.Relationships = append(p.Relationships, step)
+		}
 	}
 	return p
+}
+
+// inSourceNames gives the source's names for some of the target's columns, with "" for one that it lacks.
+func inSourceNames(columns, sources []string, counterparts map[string]string) []string {
+	names := make([]string, len(columns))
+	for _, source := range sources {
+		if at := slices.Index(columns, counterparts[source]); at >= 0 {
+			names[at] = source
+		}
+	}
+	return names
 }
 
 const (
@@ -68,30 +86,62 @@ const (
 
 var keyLike = regexp.MustCompile(`(?i)(id|key|code|number|no|uuid|sku)$`)
 
-// guessKey finds one column named like a key, or else the first few, that is unique in a sample.
-func (s *suite) guessKey(ctx context.Context, relation warehouses.Relation, shared []string) []string {
-	candidates := slices.DeleteFunc(slices.Clone(shared), func(name string) bool { return !keyLike.MatchString(strings.TrimSpace(name)) })
-	candidates = candidates[:min(len(candidates), maxKeyCandidates)]
-	if len(candidates) == 0 {
-		return nil
+// sample reads the source's first rows, where the catalog leaves open the key or whether it has any.
+func (s *suite) sample(ctx context.Context, p *proposal, table *warehouses.Table, shared []string) {
+	var candidates []warehouses.Column
+	for _, column := range table.Columns {
+		if p.Key == "" && len(candidates) < maxKeyCandidates && slices.Contains(shared, column.Name) && keyLike.MatchString(strings.TrimSpace(column.Name)) {
+			candidates = append(candidates, column)
+		}
 	}
-	d := s.homes[value.Source].Dialect()
-	var items []string
-	for i, name := range candidates {
-		column := relation.Columns[slices.Index(warehouses.ColumnNames(relation.Columns), name)]
-		items = append(items, fmt.Sprintf("%s AS parity_%d", d.Fetch(warehouses.Expr{SQL: d.Name(name), Type: column.Type}), i))
+	if len(candidates) == 0 && !table.MayBeEmpty {
+		return
 	}
-	rows, err := warehouses.ReadStrings(s.sessions[value.Source].Query(ctx,
-		fmt.Sprintf("SELECT %s FROM %s parity_rows LIMIT %d", strings.Join(items, ", "), relation.From, sampleRows)))
-	// Single columns are tried first, then ever longer runs of neighbours.
-	for width := 1; err == nil && len(rows) > 0 && width <= len(candidates); width++ {
-		for start := 0; start+width <= len(candidates); start++ {
+	rows, err := s.firstRows(ctx, table, candidates)
+	if err != nil {
+		s.unreadable(value.Source, table, err)
+		return
+	}
+	p.MayBeEmpty = len(rows) == 0
+	if key := uniqueColumns(warehouses.ColumnNames(candidates), rows); key != nil {
+		p.Key, p.Basis = list(key), fmt.Sprintf("The key is a guess: it is unique in the source's first %d rows.", sampleRows)
+	}
+}
+
+func (s *suite) firstRows(ctx context.Context, table *warehouses.Table, columns []warehouses.Column) ([][]string, error) {
+	d, session := s.homes[value.Source].Dialect(), s.sessions[value.Source]
+	items, limit := []string{"1 AS parity_0"}, 1
+	if len(columns) > 0 {
+		items, limit = nil, sampleRows
+	}
+	for i, column := range columns {
+		items = append(items, fmt.Sprintf("%s AS parity_%d", d.Fetch(warehouses.Expr{SQL: d.Name(column.Name), Type: column.Type}), i))
+	}
+	read := func(from string) ([][]string, error) {
+		return warehouses.ReadStrings(session.Query(ctx, d.Limit.Of("SELECT "+strings.Join(items, ", ")+" FROM "+from+" parity_rows", strconv.Itoa(limit))))
+	}
+	// Most engines take the name as it is, which saves a look-up for each table.
+	name := estate.NameOf(table).Parts()
+	if rows, err := read(name.Join(func(part warehouses.NamePart) string { return d.Name(part.Text) })); err == nil {
+		return rows, nil
+	}
+	relation, err := session.Table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return read(relation.From)
+}
+
+// uniqueColumns finds one column, or else the fewest neighbours, in which no two rows are alike.
+func uniqueColumns(columns []string, rows [][]string) []string {
+	for width := 1; len(rows) > 0 && width <= len(columns); width++ {
+		for start := 0; start+width <= len(columns); start++ {
 			seen := map[string]bool{}
 			for _, row := range rows {
 				seen[fmt.Sprintf("%q", row[start:start+width])] = true
 			}
 			if len(seen) == len(rows) {
-				return candidates[start : start+width]
+				return columns[start : start+width]
 			}
 		}
 	}
