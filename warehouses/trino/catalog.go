@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/trinosql"
 )
 
 // table is a full name, in lower case as Trino keeps all names.
@@ -85,7 +86,7 @@ func (s *session) Tables(ctx context.Context) ([]string, error) {
 }
 
 func (s *session) Now(ctx context.Context) (time.Time, error) {
-	now, err := s.text(ctx, "SELECT to_iso8601(current_timestamp)")
+	now, err := s.text(ctx, trinosql.Now)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -94,7 +95,7 @@ func (s *session) Now(ctx context.Context) (time.Time, error) {
 
 // AsOf works on Iceberg tables. The server refuses it for tables with no history.
 func (s *session) AsOf(from string, at time.Time) string {
-	return "(SELECT * FROM " + from + " FOR TIMESTAMP AS OF TIMESTAMP '" + at.UTC().Format("2006-01-02 15:04:05.000") + " UTC')"
+	return trinosql.AsOf(from, at)
 }
 
 func (s *session) Estimate(ctx context.Context, query string) (string, error) {

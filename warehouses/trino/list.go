@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/trinosql"
 )
 
 var errNoCatalog = errors.New("to list tables, end the URL with /CATALOG or /CATALOG/SCHEMA")
@@ -55,7 +56,7 @@ func (s *session) TablesIn(ctx context.Context, schemas []string) ([]warehouses.
 		}
 		table := &tables[len(tables)-1]
 		if column != "" {
-			table.Columns = append(table.Columns, warehouses.Column{Name: column, Type: parseType(typeName), NotNull: nullable == "NO"})
+			table.Columns = append(table.Columns, warehouses.Column{Name: column, Type: trinosql.ParseType(typeName), NotNull: nullable == "NO"})
 		}
 		if role == "partition key" {
 			table.PartitionedBy = append(table.PartitionedBy, column)

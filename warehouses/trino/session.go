@@ -3,15 +3,14 @@ package trino
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"regexp"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/sqlarrow"
+	"github.com/parity/parity/warehouses/internal/trinosql"
 )
 
 type session struct {
@@ -29,10 +28,6 @@ type result struct {
 	columns []warehouses.Column
 	finish  func()
 }
-
-// reading matches the start of a query. The server takes one statement at a
-// time, and its grammar has no write within a query, so this keeps a session read-only.
-var reading = regexp.MustCompile(`(?i)^\s*(\(|(SELECT|WITH|VALUES|TABLE)\b)`)
 
 func (s *session) start(ctx context.Context, text string) (*result, error) {
 	watched := &statement{label: s.label, properties: s.precision.properties, maxBytes: s.warehouse.maxBytes}
@@ -70,8 +65,8 @@ func (s *session) Describe(ctx context.Context, query string) ([]warehouses.Colu
 }
 
 func (s *session) Query(ctx context.Context, query string) (array.RecordReader, error) {
-	if !reading.MatchString(query) {
-		return nil, errors.New("the statement is not a query; Parity only reads")
+	if err := trinosql.CheckReads(query); err != nil {
+		return nil, err
 	}
 	return s.stream(ctx, query)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/trinosql"
 )
 
 const (
@@ -136,7 +137,7 @@ func (s *statement) columns(names []string) ([]warehouses.Column, error) {
 	}
 	columns := make([]warehouses.Column, len(names))
 	for i, name := range names {
-		columns[i] = warehouses.Column{Name: name, Type: parseType(s.types[i])}
+		columns[i] = warehouses.Column{Name: name, Type: trinosql.ParseType(s.types[i])}
 	}
 	return columns, nil
 }

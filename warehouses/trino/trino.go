@@ -20,11 +20,14 @@ import (
 	"github.com/trinodb/trino-go-client/trino"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/internal/trinosql"
 )
 
 func init() {
 	warehouses.Register(warehouses.Engine{Schemes: []string{"trino"}, Open: open, Bills: true})
 }
+
+var dialect = trinosql.Dialect
 
 // driverParameters are the URL parameters that pass to the driver as they are.
 var driverParameters = []string{

@@ -1,4 +1,4 @@
-package trino
+package trinosql
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ func jsonText(e warehouses.Expr, depth int) string {
 	member := func(e warehouses.Expr) string { return "COALESCE(" + jsonText(e, depth+1) + ", 'null')" }
 	switch t.Kind {
 	case warehouses.Boolean, warehouses.Integer, warehouses.Decimal:
-		return dialect.Print(e)
+		return Dialect.Print(e)
 	case warehouses.Float:
 		return "regexp_replace(" + asJSON.Of(e.SQL) + `, '\.0\z')`
 	case warehouses.Array:
@@ -35,7 +35,7 @@ func jsonText(e warehouses.Expr, depth int) string {
 		var parts []string
 		before := "{"
 		for _, at := range shorterNamesFirst(t.Fields) {
-			parts, before = append(parts, dialect.Text(before+value.OfText(t.Fields[at].Name).JSON()+":"), member(field(e, at))), ","
+			parts, before = append(parts, Dialect.Text(before+value.OfText(t.Fields[at].Name).JSON()+":"), member(field(e, at))), ","
 		}
 		return "IF(" + e.SQL + " IS NOT NULL, " + callConcat(append(parts, "'}'")) + ")"
 	default:
@@ -49,9 +49,9 @@ func leafText(e warehouses.Expr) string {
 	case warehouses.Text:
 		return fetch(e)
 	case warehouses.Float:
-		return dialect.Cast(fetch(e), warehouses.TextType)
+		return Dialect.Cast(fetch(e), warehouses.TextType)
 	default:
-		return dialect.Print(e)
+		return Dialect.Print(e)
 	}
 }
 

@@ -1,4 +1,5 @@
-package trino
+// Package trinosql is the SQL that Trino and Athena share.
+package trinosql
 
 import (
 	"fmt"
@@ -16,8 +17,8 @@ var ownTypes = map[string]warehouses.Type{
 	"variant": {Kind: warehouses.Other},
 }
 
-// parseType gives the kind Other to rows whose fields have no names.
-func parseType(name string) warehouses.Type {
+// ParseType gives the kind Other to rows whose fields have no names.
+func ParseType(name string) warehouses.Type {
 	t, err := warehouses.ParseType(name, ownTypes)
 	if err != nil {
 		return warehouses.Type{Name: name}
@@ -27,12 +28,13 @@ func parseType(name string) warehouses.Type {
 
 const maxTimeScale = 12
 
-var dialect *warehouses.Dialect
+// Dialect is Trino's.
+var Dialect *warehouses.Dialect
 
 func init() {
 	d := warehouses.Standard("trino")
 	standard := *d
-	dialect = d
+	Dialect = d
 	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
 	d.Constant = func(text string, t warehouses.Type) string {
 		switch {
@@ -81,13 +83,13 @@ func typeName(t warehouses.Type, standard func(warehouses.Type) string) string {
 		word, zone, _ := strings.Cut(standard(warehouses.Type{Kind: t.Kind}), " ")
 		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, max(t.Scale, 6), zone))
 	case warehouses.Array:
-		return warehouses.Template("ARRAY($1)").Of(dialect.TypeName(*t.Element))
+		return warehouses.Template("ARRAY($1)").Of(Dialect.TypeName(*t.Element))
 	case warehouses.Map:
-		return warehouses.Template("MAP($1, $2)").Of(dialect.TypeName(*t.Key), dialect.TypeName(*t.Element))
+		return warehouses.Template("MAP($1, $2)").Of(Dialect.TypeName(*t.Key), Dialect.TypeName(*t.Element))
 	case warehouses.Struct:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			if fields[i] = warehouses.Template("$1 $2").Of(dialect.Name(field.Name), dialect.TypeName(field.Type)); fields[i] == "" {
+			if fields[i] = warehouses.Template("$1 $2").Of(Dialect.Name(field.Name), Dialect.TypeName(field.Type)); fields[i] == "" {
 				return ""
 			}
 		}
@@ -143,7 +145,7 @@ func nativeHash(values []warehouses.Expr) string {
 		case kind == warehouses.Binary:
 			bytes = "xxhash64(" + e.SQL + ")"
 		default:
-			bytes = "xxhash64(to_utf8(" + dialect.Print(e) + "))"
+			bytes = "xxhash64(to_utf8(" + Dialect.Print(e) + "))"
 		}
 		parts[i] = "COALESCE(X'01' || " + bytes + ", X'00')"
 	}
@@ -166,17 +168,17 @@ func fetch(e warehouses.Expr) string {
 	case warehouses.Float:
 		return "CAST(" + e.SQL + " AS DOUBLE)"
 	case warehouses.Text:
-		return wellFormed.Of(dialect.Print(e))
+		return wellFormed.Of(Dialect.Print(e))
 	default:
-		return dialect.Print(e)
+		return Dialect.Print(e)
 	}
 }
 
 func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) string {
 	// withFraction prints every digit that a time can have, so there is always a point.
 	withFraction := func(sql string, kind warehouses.Kind) string {
-		finest := dialect.Cast(sql, warehouses.Type{Kind: kind, Scale: maxTimeScale})
-		return warehouses.TrimFraction.Of(dialect.Cast(finest, warehouses.TextType))
+		finest := Dialect.Cast(sql, warehouses.Type{Kind: kind, Scale: maxTimeScale})
+		return warehouses.TrimFraction.Of(Dialect.Cast(finest, warehouses.TextType))
 	}
 	switch t := e.Type; t.Kind {
 	case warehouses.Float:
@@ -195,7 +197,7 @@ func canonicalText(e warehouses.Expr, standard func(warehouses.Expr) string) str
 		if t.Name == "variant" || strings.Contains(t.Name, "row(") {
 			return asJSON.Of(e.SQL)
 		}
-		return dialect.Cast(e.SQL, warehouses.TextType)
+		return Dialect.Cast(e.SQL, warehouses.TextType)
 	default:
 		return standard(e)
 	}
