@@ -63,6 +63,7 @@ func init() {
 	}
 	d.Concat = concat
 	d.Digest = "bitwise_and(from_big_endian_64(substr(md5(to_utf8($1)), 9)), 1152921504606846975)"
+	d.DigestSHA256 = "bitwise_and(from_big_endian_64(substr(sha256(to_utf8($1)), 25)), 1152921504606846975)"
 	d.NativeHash = nativeHash
 	d.Finite = "is_finite($1)"
 	d.Trim = "TRIM(BOTH ' ' FROM $1)"
