@@ -3,11 +3,13 @@ package assertions
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 
+	"github.com/parity/parity/assertions/internal/bind"
+	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/stats"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -18,127 +20,62 @@ type RowCountsMatch struct {
 	By     string
 }
 
-func (t Tolerance) allowsCounts(counts [2]int64) bool {
-	return counts[value.Source] == counts[value.Target] || t.Allows(decimal.NewFromInt(counts[value.Source]), decimal.NewFromInt(counts[value.Target]))
+func allowsCounts(within Tolerance, counts [2]int64) bool {
+	return within.Allows(decimal.NewFromInt(counts[value.Source]), decimal.NewFromInt(counts[value.Target]))
 }
 
-// countDiscrepancy shows two counts and how far apart they are.
-func countDiscrepancy(subject string, counts [2]int64) Discrepancy {
-	return Discrepancy{Subject: subject, Source: humanize.Comma(counts[value.Source]), Target: humanize.Comma(counts[value.Target]),
-		Note: gapNote(change{value.OfInt(counts[value.Source]), value.OfInt(counts[value.Target])})}
-}
-
-// gapNote words a difference, such as "+3 (+0.5%)".
-func gapNote(ch change) string {
-	gap, ok := ch.gap()
-	if !ok {
-		return ""
-	}
-	sign := map[bool]string{true: "-", false: "+"}[gap.IsNegative()]
-	note := sign + ch.showGap(legible(gap.Abs()))
-	if source, _ := ch[value.Source].Magnitude(); ch[value.Source].Class == value.Number && !source.IsZero() {
-		percent := 100 * value.OfDecimal(gap.Abs()).Float() / value.OfDecimal(source.Abs()).Float()
-		note += fmt.Sprintf(map[bool]string{true: " (%s%.3g%%)", false: " (%s%.0f%%)"}[percent < 100], sign, percent)
-	}
-	return note
-}
-
-func (check RowCountsMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	if err := c.need(bothSides...); err != nil {
+func (check RowCountsMatch) plan(_ context.Context, p *plan, _ int) (task, error) {
+	by, err := p.Find(check.By, bothSides...)
+	if err != nil {
 		return nil, err
 	}
-	by, err := c.on(check.By, bothSides...)
 	if by != nil {
-		return func(ctx context.Context) (Finding, error) { return check.byGroup(ctx, c, by) }, err
+		return func(ctx context.Context) (Finding, error) { return check.byGroup(ctx, p, by) }, nil
 	}
-	for _, v := range c.views {
-		v.want(rowCount)
+	for _, side := range p.sides {
+		side.Want(query.RowCount)
 	}
 	return func(ctx context.Context) (Finding, error) {
-		counts, err := c.rowCounts(ctx)
-		finding := passed("both have %s", counted(counts[value.Source], "row"))
-		if shown := countDiscrepancy("", counts); counts[value.Source] != counts[value.Target] {
-			finding.Message = fmt.Sprintf("the source has %s and the target %s: %s", counted(counts[value.Source], "row"), shown.Target, shown.Note)
-		}
-		if !check.Within.allowsCounts(counts) {
-			finding.Status = Failed
-		}
-		return c.unlessEmpty(finding, value.Source, counts[value.Source]), err
-	}, err
+		rows, err := countRows(ctx, p)
+		return p.restingOn(value.Source, rows[value.Source], findings.Of(findings.RowCounts{Rows: rows}, allowsCounts(check.Within, rows))), err
+	}, nil
 }
 
-func (check RowCountsMatch) byGroup(ctx context.Context, c *Comparison, by []*column) (Finding, error) {
-	var found discrepancies
-	var sourceRows, groupCount int64
-	err := joined(ctx, func(ctx context.Context, side value.Side) (groups, error) {
-		return c.frequencies(ctx, c.views[side], by, false)
-	}, func(pair [2]*group) {
-		rows, either := rowsOf(pair)
-		if sourceRows, groupCount = sourceRows+rows[value.Source], groupCount+1; !check.Within.allowsCounts(rows) {
-			found.add(countDiscrepancy(showKey(by, either.shown), rows))
+// countRows counts both sides, by a scan that a row check needs anyway if there is one.
+func countRows(ctx context.Context, p *plan) ([2]int64, error) {
+	if p.firstDiff != nil {
+		rows, err := p.firstDiff.Totals(ctx)
+		if err == nil || errors.Is(err, ErrDryRun) || errors.Is(err, warehouses.ErrTransient) {
+			return rows, err
+		}
+	}
+	return p.sides.Rows(ctx)
+}
+
+func (check RowCountsMatch) byGroup(ctx context.Context, p *plan, by []*bind.Column) (Finding, error) {
+	found := findings.GroupCounts{Within: check.Within}
+	var sourceRows int64
+	err := p.sides.Frequencies(ctx, by, func(pair stats.Pair) {
+		rows := pair.Rows()
+		sourceRows += rows[value.Source]
+		found.Groups++
+		if !allowsCounts(check.Within, rows) {
+			found.Differing.Add(findings.GroupCount{Group: bind.ShowRow(by, pair.Either().Shown), Rows: rows})
 		}
 	})
-	finding := found.finding("count", fmt.Sprintf("the counts match%s in %s", check.Within.clause(), counted(groupCount, "group")))
-	return c.unlessEmpty(finding, value.Source, sourceRows), err
+	return p.restingOn(value.Source, sourceRows, findings.Of(found, found.Differing.Count == 0)), err
 }
 
-// SizesMatch compares the bytes stored.
-type SizesMatch struct{ Within Tolerance }
-
-func (check SizesMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	return func(ctx context.Context) (Finding, error) {
-		var sizes [2]int64
-		err := onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
-			size := c.scenario.Sides[side].Relation.Size
-			if size == nil {
-				return errors.New("only a table or a file has a stored size")
-			}
-			sizes[side], err = size(ctx)
-			return err
-		})
-		if err != nil {
-			return Finding{}, err
-		}
-		shown := countDiscrepancy("", sizes)
-		finding := passed("the source stores %s bytes and the target %s: %s", shown.Source, shown.Target, shown.Note)
-		if !check.Within.allowsCounts(sizes) {
-			finding.Status = Failed
-		}
-		if len(c.filters[value.Source])+len(c.filters[value.Target]) > 0 {
-			addNote(&finding, "sizes are of the whole tables, whatever the filters")
-		}
-		return c.unlessEmpty(finding, value.Source, sizes[value.Source]), nil
-	}, c.needRows(bothSides...)
+// HasRows bounds one side's row count, inclusively.
+type HasRows struct {
+	Side        SideName
+	Least, Most int64
 }
 
-// TablesArePresent expects the target's warehouse to have each table of the source's.
-type TablesArePresent struct{}
-
-func (TablesArePresent) plan(_ context.Context, c *Comparison) (task, error) {
+func (check HasRows) plan(_ context.Context, p *plan, _ int) (task, error) {
+	p.sides[check.Side].Want(query.RowCount)
 	return func(ctx context.Context) (Finding, error) {
-		var tables [2][]string
-		err := onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
-			if link := c.views[side].link; link != nil {
-				if lister, ok := link.Session.(warehouses.Lister); ok {
-					tables[side], err = lister.Tables(ctx)
-					return err
-				}
-			}
-			return errors.New("there is no warehouse whose tables can be listed")
-		})
-		var missing []string
-		for _, table := range tables[value.Source] {
-			if at, _ := warehouses.Resolve(table, tables[value.Target]); at < 0 {
-				missing = append(missing, table)
-			}
-		}
-		total := counted(int64(len(tables[value.Source])), "table")
-		switch {
-		case len(tables[value.Source]) == 0:
-			return failed("the source has no tables, which proves nothing"), err
-		case missing != nil:
-			return failed("the target lacks %d of the source's %s: %s", len(missing), total, listed(missing, 10*maxDiscrepancies)), err
-		}
-		return passed("the target has the source's %s", total), err
-	}, nil
+		rows, err := p.sides[check.Side].Rows(ctx)
+		return findings.Of(findings.RowBounds{Side: check.Side, Rows: rows}, check.Least <= rows && rows <= check.Most), err
+	}, p.Need(check.Side)
 }

@@ -4,17 +4,16 @@ import (
 	"testing"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 type remotes = map[string]warehouses.Config
 
-const (
-	byID = "And the key \"id\"\n"
-	// firstScan is in the SQL of a first fingerprint alone.
-	firstScan = "% 8191)"
-)
+const byID = "And the key \"id\"\n"
+
+var previewEveryTable = featuretest.Tuned(assertions.Tuning{PreviewFrom: 1})
 
 func amounts(rows int, key, extraCents string) string {
 	return series(rows, key+" AS id, CAST((i + "+extraCents+") * 0.01 AS DECIMAL(12,2)) AS amount")
@@ -23,27 +22,26 @@ func amounts(rows int, key, extraCents string) string {
 func when(condition string) string { return "CASE WHEN " + condition + " THEN 1 ELSE 0 END" }
 
 func TestDenseDifferencesAreCountedWithoutAFingerprint(t *testing.T) {
-	assertions.GlanceAtEveryTable(t)
 	onEachPair(t, func(t *testing.T, remote remotes) {
-		scenario := store(t, remote, amounts(100_000, "i", "0"), amounts(99_990, "i", when("i % 2 = 0"))).run(t, byID+`
+		scenario := store(t, remote, amounts(100_000, "i", "0"), amounts(99_990, "i", when("i % 2 = 0"))).with(previewEveryTable).run(t, byID+`
 			# expect: failed says=99,990
 			Then the row counts match
 			# expect: failed source=100000 target=99990 missing=10 extra=0 changed=49995 columns=amount:49995
 			And the rows match`)
-		if ran(scenario, firstScan) {
-			t.Error("the tables were fingerprinted")
+		if len(remote) == 1 {
+			takes(t, scenario, "preview", "fetch", "match keys", "judge")
+		} else {
+			takes(t, scenario, "preview", "match keys", "fetch", "judge")
 		}
 	})
 }
 
 func TestDifferencesInTheFirstRowsAloneAreNotTakenForDense(t *testing.T) {
-	assertions.GlanceAtEveryTable(t)
 	onEachPair(t, func(t *testing.T, remote remotes) {
-		p := store(t, remote, amounts(200_000, "i", "0"), amounts(200_000, "i", when("i <= 200")))
+		p := store(t, remote, amounts(200_000, "i", "0"), amounts(200_000, "i", when("i <= 200"))).with(previewEveryTable)
 		scenario := p.run(t, byID+"# expect: failed missing=0 extra=0 changed=200\nThen the rows match")
-		if p.fetchesAtMost(t, scenario, 16_000); !ran(scenario, firstScan) {
-			t.Error("the tables were not fingerprinted")
-		}
+		fetchesAtMost(t, remote, scenario, 16_000)
+		takes(t, scenario, "preview", "fingerprint", "fetch", "judge")
 	})
 }
 
@@ -59,7 +57,9 @@ func TestOneKeyOnMostRowsIsNarrowedByRow(t *testing.T) {
 	onEachPair(t, func(t *testing.T, remote remotes) {
 		const key = "CASE WHEN i % 10 < 9 THEN 0 ELSE i END"
 		p := store(t, remote, amounts(300_000, key, "0"), amounts(299_999, key, "1000000 * "+when("i % 100000 IN (1, 9)")))
-		p.fetchesAtMost(t, p.run(t, byID+"# expect: failed missing=1 extra=0 changed=6\nThen the rows match"), 17_000)
+		scenario := p.run(t, byID+"# expect: failed missing=1 extra=0 changed=6\nThen the rows match")
+		fetchesAtMost(t, remote, scenario, 17_000)
+		takes(t, scenario, "fingerprint", "split by row", "fetch", "judge")
 	})
 }
 
@@ -81,7 +81,7 @@ func TestAMillionRowsThatDifferOnlyUnderARuleAreNotFetched(t *testing.T) {
 	target := series(rows, "i AS id, 'NAME ' || i AS name, ' code' || i || '  ' AS code, CAST(i * 0.01 AS DECIMAL(12,2)) AS amount")
 	for _, remote := range []remotes{{"source": server}, {"source": server, "target": server}} {
 		p := store(t, remote, source, target)
-		p.fetchesAtMost(t, p.run(t, byID+`And the values are compared:
+		fetchesAtMost(t, remote, p.run(t, byID+`And the values are compared:
 			| column | rule                        |
 			| name   | ignoring case               |
 			| code   | ignoring surrounding spaces |

@@ -11,7 +11,7 @@ func TestADistributionOfManyNumbersIsProvedByRanges(t *testing.T) {
 	onEachPair(t, func(t *testing.T, remote remotes) {
 		// Shifted by half a percent of the rows, and by a little noise.
 		p := store(t, remote, ratios("NULLIF(i, 1) - 50000"), ratios("NULLIF(i, 1) - 49500.001"))
-		p.fetchesAtMost(t, p.run(t, fmt.Sprintf(step, "passed says=is_under_0.5", "1%")), 25_000)
+		fetchesAtMost(t, remote, p.run(t, fmt.Sprintf(step, "passed says=is_under_0.5", "1%")), 25_000)
 		p.run(t, fmt.Sprintf(step, "passed", "0.5%")+fmt.Sprintf(step, "failed", "0.499%"))
 
 		// A tenth of the rows move, all within one range.

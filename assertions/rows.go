@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 
+	"github.com/parity/parity/assertions/internal/bind"
+	"github.com/parity/parity/assertions/internal/explain"
+	"github.com/parity/parity/assertions/internal/rowdiff"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
@@ -24,120 +26,80 @@ type RowsMatch struct {
 	Hashes bool
 }
 
-// rowCheck is a planned [RowsMatch].
-type rowCheck struct {
-	RowsMatch
-	*Comparison
-	// compared starts with the key, which is nil if rows are their own key.
-	compared, key []*column
-	notes         []string
-	exportTo      string
+func (check RowsMatch) plan(_ context.Context, p *plan, number int) (task, error) {
+	columns, err := check.columns(p)
+	if err != nil {
+		return nil, err
+	}
+	diff := &rowdiff.Diff{Binding: p.Binding, Log: p.log, Columns: columns, Fails: check.fails}
+	if p.Key != nil {
+		diff.Key = columns[:len(p.Key)]
+	}
+	stored := map[*bind.Column]*bind.Column{}
+	for _, c := range columns {
+		stored[c] = c.AsStored()
+		if stored[c] != c && p.Scenario.DifferencesPath != nil {
+			diff.Carried = append(diff.Carried, stored[c])
+		}
+	}
+	if p.firstDiff == nil && !p.Scenario.InTarget {
+		p.firstDiff = diff
+	}
+	return func(ctx context.Context) (Finding, error) {
+		result, err := diff.Run(ctx)
+		if err != nil {
+			return Finding{}, err
+		}
+		rows, held := check.judge(result)
+		rows.Keyed = p.Key != nil
+		if result.Pairs != nil && result.Pairs.Counts.Any() {
+			explainer := explain.Explainer{Pairs: result.Pairs, Keyed: rows.Keyed, KeysOnly: check.Hashes}
+			err = explainer.Explain(ctx, &rows)
+			if err == nil && p.Scenario.DifferencesPath != nil {
+				rows.ExportedTo, err = p.Scenario.DifferencesPath(number)
+			}
+			if err == nil && rows.ExportedTo != "" {
+				err = explainer.Export(ctx, rows.ExportedTo, stored)
+			}
+		}
+		return p.coveringAll(p.restingOn(value.Source, rows.Totals[value.Source], findings.Of(rows, held))), err
+	}, nil
 }
 
-func (check RowsMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	if err := c.needRows(bothSides...); err != nil {
+// columns gives the columns to compare, the key first.
+func (check RowsMatch) columns(p *plan) ([]*bind.Column, error) {
+	if err := p.NeedRows(bothSides...); err != nil {
 		return nil, err
 	}
-	columns, err := c.compared(bothSides...)
-	if err = cmp.Or(err, c.usable(c.key, bothSides...)); err != nil {
+	columns, err := p.Compared(bothSides...)
+	if err = cmp.Or(err, p.Usable(p.Key, bothSides...)); err != nil {
 		return nil, err
 	}
-	r := &rowCheck{RowsMatch: check, Comparison: c}
-	r.compared = slices.Concat(c.key, slices.DeleteFunc(columns, func(column *column) bool { return slices.Contains(c.key, column) }))
-	for i, column := range r.compared {
+	columns = slices.Concat(p.Key, slices.DeleteFunc(columns, func(c *bind.Column) bool { return slices.Contains(p.Key, c) }))
+	for i, c := range columns {
 		if check.Hashes {
-			r.compared[i] = column.strictly(c.views)
-		} else if c.key == nil && column.form.Rules.Tolerant() {
+			columns[i] = c.Strictly()
+		} else if p.Key == nil && c.Form.Rules.Tolerant() {
 			return nil, errors.New(`a "within" rule needs a key to pair rows by; add a step such as: And the key "id"`)
 		}
 	}
-	if c.key != nil {
-		r.key = r.compared[:len(c.key)]
-	}
-	h, obstacles := hashingOf(r.compared, r.key, c.views)
-	if obstacles == nil && c.countByFingerprint == nil && !c.scenario.InTarget {
-		c.countByFingerprint = func(ctx context.Context) (*fingerprint, error) { return c.survey(ctx, c.views, h) }
-	}
-	return func(ctx context.Context) (Finding, error) { return r.run(ctx, h, obstacles) }, nil
+	return columns, nil
 }
 
-func (r *rowCheck) run(ctx context.Context, h hashing, obstacles []*column) (finding Finding, err error) {
-	views := r.views
-	r.notes, r.exportTo = nil, ""
-	if r.scenario.DifferencesPath != nil {
-		if r.exportTo, err = r.scenario.DifferencesPath(r.running); err != nil {
-			return Finding{}, err
-		}
-	}
-	if r.scenario.InTarget && !views[value.Target].link.isEmbedded() && !inOneWarehouse(views) {
-		if views[value.Source], err = r.stage(ctx, r.compared); err != nil {
-			return Finding{}, err
-		}
-		h, obstacles = hashingOf(r.compared, r.key, views)
-	}
-	if obstacles != nil {
-		r.notes = append(r.notes, "every row was fetched, since these engines cannot fingerprint "+listed(names(obstacles), maxCells))
-		if views, err = r.fetchAll(ctx, views); err != nil {
-			return Finding{}, err
-		}
-		if h, obstacles = hashingOf(r.compared, r.key, views); obstacles != nil {
-			return Finding{}, fmt.Errorf("the embedded engine cannot hash %s; see parity doctor", listed(names(obstacles), maxCells))
-		}
-	}
-	f, err := r.survey(ctx, views, h)
-	if err != nil {
-		return Finding{}, err
-	}
-	finding.Rows = &RowCounts{Source: f.total[value.Source].rows, Target: f.total[value.Target].rows, Columns: map[string]int64{}}
-	if f.suspects() > 0 {
-		if err := r.examine(ctx, views, h, f, &finding); err != nil {
-			return Finding{}, err
-		}
-	}
-	finding.Notes = append(finding.Notes, r.notes...)
-	return r.coveringAll(r.unlessEmpty(r.judge(finding), value.Source, finding.Rows.Source)), nil
+func (check RowsMatch) allowed(sourceRows int64) int64 {
+	return decimal.Min(check.Except.Bound(decimal.NewFromInt(sourceRows)), decimal.NewFromInt(math.MaxInt64)).IntPart()
 }
 
-// fetchAll brings the rows of the sides that are elsewhere into the embedded engine.
-func (r *rowCheck) fetchAll(ctx context.Context, views [2]*view) ([2]*view, error) {
-	err := onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
-		if !views[side].link.isEmbedded() {
-			views[side], _, err = r.land(ctx, views[side], r.compared)
-		}
-		return err
-	})
-	return views, err
+func (check RowsMatch) fails(counts findings.Counts, sourceRows int64) bool {
+	differing := counts.Missing + counts.Changed
+	if !check.TargetMayBeAhead {
+		differing += counts.Extra
+	}
+	return differing > check.allowed(sourceRows)
 }
 
-// judge words the counts, and holds them against the allowance.
-func (r *rowCheck) judge(finding Finding) Finding {
-	rows := finding.Rows
-	var parts []string
-	for i, n := range []int64{rows.Missing, rows.Extra, rows.Changed, rows.Waived} {
-		if n > 0 {
-			parts = append(parts, humanize.Comma(n)+" "+[]string{"missing", "extra", "changed", "waived"}[i])
-		}
-	}
-	differing := rows.Missing + rows.Changed
-	if !r.TargetMayBeAhead {
-		differing += rows.Extra
-	}
-	allowed := r.Except.Bound(decimal.NewFromInt(rows.Source))
-	finding.Status, finding.Message = Passed, fmt.Sprintf("all %s match", counted(rows.Source, "row"))
-	if rows.Source == 1 {
-		finding.Message = "the one row matches"
-	}
-	if parts != nil {
-		finding.Message = fmt.Sprintf("%s (%s in the source, %s in the target)", strings.Join(parts, ", "), counted(rows.Source, "row"), humanize.Comma(rows.Target))
-	}
-	if parts != nil && !allowed.IsZero() {
-		finding.Message += fmt.Sprintf("; %s may differ", allowed.Floor())
-	}
-	if decimal.NewFromInt(differing).GreaterThan(allowed) {
-		finding.Status = Failed
-	}
-	if parts != nil && r.key == nil {
-		addNote(&finding, `with no key, a changed row shows as one missing and one extra; to pair them, add: And the key "…"`)
-	}
-	return finding
+func (check RowsMatch) judge(result rowdiff.Result) (rows findings.Rows, held bool) {
+	sourceRows := result.Totals[value.Source]
+	rows = findings.Rows{Totals: result.Totals, Counts: result.Counts, Sample: result.Sample, Allowed: check.allowed(sourceRows), Unhashable: bind.Names(result.Unhashable)}
+	return rows, result.Sample == nil && !check.fails(result.Counts, sourceRows)
 }

@@ -3,11 +3,14 @@ package assertions
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/parity/parity/internal/suggest"
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/parity/parity/assertions/internal/bind"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -25,66 +28,211 @@ const (
 // SchemasMatch compares the columns.
 type SchemasMatch struct{ Strictness Strictness }
 
-func (check SchemasMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	err := c.need(bothSides...)
-	if err == nil && check.Strictness == Exactly && c.needRows(bothSides...) != nil {
-		err = errors.New(`a snapshot holds kinds and no widths or order; say "the schemas match"`)
+// shape is one side's column, or a part of one, as go-cmp walks it. What the strictness leaves out is zero.
+type shape struct {
+	Spelling string
+	NotNull  bool
+	Type     sidedType
+	// Parts are by how they extend the path, such as ".city" or "[]". Order names those that both sides have.
+	Parts map[string]shape
+	Order []string
+}
+
+// sidedType knows its side, since go-cmp may swap the values that it compares.
+type sidedType struct {
+	side value.Side
+	warehouses.Type
+	// guessed says that only cells tell the type, and misfit that they do not suit the other side's.
+	guessed, misfit bool
+}
+
+func (check SchemasMatch) plan(_ context.Context, p *plan, _ int) (task, error) {
+	if check.Strictness == Exactly && p.sides.HaveSnapshot() {
+		return nil, errors.New(`a snapshot holds kinds and no widths or order; say "the schemas match"`)
 	}
 	return func(context.Context) (Finding, error) {
-		s := schemaCheck{Strictness: check.Strictness, widths: c.needRows(bothSides...) == nil}
-		var paired []*column
-		for _, column := range c.columns {
-			source, target := column.fields[value.Source], column.fields[value.Target]
-			switch {
-			case column.ignored:
-			case target == nil:
-				s.differ(column.name, source.kind().String(), absentText, "only in the source"+suggest.Hint(column.name, names(c.alone(value.Target))))
-			case source == nil:
-				s.differ(column.name, absentText, target.kind().String(), "only in the target")
-			default:
-				paired = append(paired, column)
-				s.compareColumn(column)
+		var found findings.Schemas
+		var paired []*bind.Column
+		walk := schemaWalk{Strictness: check.Strictness, hasWidths: !p.sides.HaveSnapshot(), found: &found, unpaired: bind.Names(p.Alone(value.Target))}
+		for _, c := range p.Columns {
+			if c.Ignored {
+				continue
+			}
+			walk.compare(c)
+			if c.IsPaired() {
+				paired = append(paired, c)
 			}
 		}
 		if check.Strictness == Exactly {
-			s.compareOrder(paired)
+			comparePositions(paired, &found)
 		}
-		if len(paired) == 0 && s.found.count == 0 {
+		found.Paired = len(paired)
+		if found.Paired == 0 && found.Differing.Count == 0 {
 			return Finding{}, errors.New("every column is ignored, so there is nothing to compare")
 		}
-		return s.found.finding("column", counted(int64(len(paired)), "column")+map[bool]string{true: " matches", false: " match"}[len(paired) == 1]), nil
-	}, err
+		return findings.Of(found, found.Differing.Count == 0), nil
+	}, p.Need(bothSides...)
 }
 
-type schemaCheck struct {
+type schemaWalk struct {
 	Strictness
-	widths bool // both sides know their widths
-	found  discrepancies
+	hasWidths bool
+	unpaired  []string // the target's columns
+	found     *findings.Schemas
 }
 
-func (s *schemaCheck) differ(subject, source, target, note string) {
-	s.found.add(Discrepancy{Subject: subject, Source: source, Target: target, Note: note})
-}
-
-func (s *schemaCheck) compareColumn(c *column) {
-	source, target := c.fields[value.Source], c.fields[value.Target]
-	if s.Strictness == Exactly && !c.mapped && source.Name != target.Name {
-		s.differ(c.name, source.Name, target.Name, "the name is spelt differently")
-	}
-	if nullability := map[bool]string{true: "not null", false: "nullable"}; s.Strictness == Exactly && source.NotNull != target.NotNull {
-		s.differ(c.name, nullability[source.NotNull], nullability[target.NotNull], "the nullability differs")
-	}
-	switch {
-	case s.Strictness == Names, source.isJSONMember(), target.isJSONMember(): // a member has no declared type
-	case source.isUntyped() || target.isUntyped():
-		for _, f := range c.fields {
-			if f.isUntyped() && !cellsSuit(f.kind(), c.form.Type) {
-				s.differ(c.name, source.kind().Shape(), target.kind().Shape(), "the kind differs")
-				return
-			}
+func (w schemaWalk) compare(c *bind.Column) {
+	sides := [2]map[string]shape{{}, {}}
+	for side, f := range c.Fields {
+		if f != nil {
+			sides[side][c.Name] = w.columnShape(c, value.Side(side))
 		}
+	}
+	typesDiffer := func(x, y shape) bool { return w.aspectOf(x.Type, y.Type) == findings.Kind }
+	eachDifference(sides[value.Source], sides[value.Target], w.report,
+		// Below types of two kinds there is nothing more to compare.
+		gocmp.FilterValues(typesDiffer, gocmp.Comparer(func(x, y shape) bool { return !typesDiffer(x, y) })),
+		gocmp.Comparer(func(x, y sidedType) bool { return w.aspectOf(x, y) == noAspect }),
+		gocmp.Comparer(slices.Equal[[]string]))
+}
+
+func (w schemaWalk) columnShape(c *bind.Column, side value.Side) shape {
+	f, other := c.Fields[side], c.Fields[side.Other()]
+	s := shape{Type: sidedType{side: side, Type: f.Kind()}}
+	switch {
+	case other == nil:
+	case w.Strictness == Names, f.IsJSONMember(), other.IsJSONMember(): // a member has no declared type
+		s.Type.Type = warehouses.Type{Kind: warehouses.Null}
+	case f.IsUntyped() || other.IsUntyped():
+		s.Type.guessed, s.Type.misfit = true, f.IsUntyped() && !cellsSuit(f.Kind(), c.Form.Type)
 	default:
-		s.compareTypes(c.name, source.kind(), target.kind(), c.without)
+		s = w.typeShape(side, f.Kind(), other.Kind(), c.Apart)
+	}
+	if w.Strictness == Exactly {
+		s.NotNull = f.NotNull
+		if !c.Mapped {
+			s.Spelling = f.Name
+		}
+	}
+	return s
+}
+
+// typeShape describes one side's type. The other side's says which of its fields are one.
+func (w schemaWalk) typeShape(side value.Side, t, other warehouses.Type, apart []bind.Part) shape {
+	s := shape{Type: sidedType{side: side, Type: t}, Parts: map[string]shape{}}
+	switch {
+	case t.Kind != other.Kind:
+	case t.Kind == warehouses.Array:
+		s.Parts["[]"] = w.typeShape(side, *t.Element, *other.Element, nil)
+	case t.Kind == warehouses.Map:
+		s.Parts[" (keys)"], s.Parts[" (values)"] = w.typeShape(side, *t.Key, *other.Key, nil), w.typeShape(side, *t.Element, *other.Element, nil)
+	}
+	for _, field := range t.Fields {
+		below, isApart := partsBelow(apart, field.Name)
+		if isApart || t.Kind != other.Kind {
+			continue
+		}
+		counterpart := warehouses.Column{Name: field.Name}
+		at, _ := warehouses.Resolve(field.Name, warehouses.ColumnNames(other.Fields))
+		if at >= 0 {
+			counterpart = other.Fields[at]
+		}
+		part, name := w.typeShape(side, field.Type, counterpart.Type, below), field.Name
+		if side == value.Target {
+			name = counterpart.Name
+		}
+		if w.Strictness == Exactly && at >= 0 {
+			part.Spelling, s.Order = field.Name, append(s.Order, name)
+		}
+		s.Parts["."+name] = part
+	}
+	return s
+}
+
+// partsBelow gives the parts within a field, and whether the field itself is one.
+func partsBelow(parts []bind.Part, field string) (below []bind.Part, isPart bool) {
+	for _, part := range parts {
+		switch {
+		case !strings.EqualFold(part.Path[0], field):
+		case len(part.Path) == 1:
+			isPart = true
+		default:
+			below = append(below, bind.Part{Path: part.Path[1:]})
+		}
+	}
+	return below, isPart
+}
+
+const noAspect findings.Aspect = -1
+
+// aspectOf says how two types differ, leaving aside their parts.
+func (w schemaWalk) aspectOf(source, target sidedType) findings.Aspect {
+	if source.side == value.Target {
+		source, target = target, source
+	}
+	sameKind := source.Kind == target.Kind || bind.SchemaKind(source.Type).Kind == bind.SchemaKind(target.Type).Kind
+	switch {
+	case source.misfit || target.misfit:
+		return findings.Kind
+	case source.side == target.side, source.guessed, source.Kind == warehouses.Null && (w.Strictness < Exactly || sameKind):
+		return noAspect
+	case !sameKind || source.Kind == warehouses.Other && w.hasWidths && source.String() != target.String():
+		return findings.Kind
+	case w.hasWidths && !warehouses.HasRoom(source.Type, target.Type):
+		return findings.Room
+	case w.Strictness == Exactly && !source.Kind.IsNested() && source.String() != target.String():
+		return findings.Width
+	}
+	return noAspect
+}
+
+func (w schemaWalk) report(path gocmp.Path) {
+	d := findings.SchemaDifference{Path: strings.Join(keysOn(path), "")}
+	// The path ends at a shape, or at one of its fields.
+	step, field := path.Last(), ""
+	if last, ok := step.(gocmp.StructField); ok {
+		step, field = path.Index(-2), last.Name()
+	}
+	shapes := valuesAt[shape](step)
+	describe := func(s shape) string { return s.Type.String() }
+	switch {
+	case slices.Contains(shapes[:], nil):
+		d.Aspect = findings.Presence
+		if shapes[value.Target] == nil && len(keysOn(path)) == 1 {
+			d.Candidates = w.unpaired
+		}
+	case field == "Spelling":
+		d.Aspect, describe = findings.Spelling, func(s shape) string { return s.Spelling }
+	case field == "NotNull":
+		d.Aspect, describe = findings.Nullability, nullability
+	case field == "Order":
+		d.Aspect, describe = findings.FieldOrder, func(s shape) string { return strings.Join(warehouses.ColumnNames(s.Type.Fields), ", ") }
+	case shapes[value.Source].Type.guessed:
+		d.Aspect, describe = findings.Kind, func(s shape) string { return s.Type.Shape() }
+	default:
+		d.Aspect = w.aspectOf(shapes[value.Source].Type, shapes[value.Target].Type)
+	}
+	for side, s := range shapes {
+		if s != nil {
+			d.Sides[side] = describe(*s)
+		}
+	}
+	w.found.Differing.Add(d)
+}
+
+func nullability(s shape) string {
+	if s.NotNull {
+		return "not null"
+	}
+	return "nullable"
+}
+
+func comparePositions(paired []*bind.Column, found *findings.Schemas) {
+	inTarget := slices.SortedStableFunc(slices.Values(paired), func(x, y *bind.Column) int { return x.Fields[value.Target].Position - y.Fields[value.Target].Position })
+	for i, c := range paired {
+		if inTarget[i] != c {
+			found.Differing.Add(findings.SchemaDifference{Path: c.Name, Aspect: findings.Position, Sides: [2]string{strconv.Itoa(i + 1), strconv.Itoa(slices.Index(inTarget, c) + 1)}})
+		}
 	}
 }
 
@@ -98,134 +246,6 @@ func cellsSuit(cells, t warehouses.Type) bool {
 	case cells.Kind == warehouses.Integer:
 		return t.Kind.IsNumber()
 	}
-	return family(cells.Kind) == family(t.Kind) && (schemaKind(t).Kind != warehouses.Integer && t.Kind != warehouses.Date || cells.Kind == t.Kind)
-}
-
-// schemaKind counts a decimal with no fraction as an integer, which is the only integer of some engines.
-func schemaKind(t warehouses.Type) warehouses.Type {
-	if t.Kind == warehouses.Decimal && t.Precision > 0 && t.Scale == 0 {
-		t.Kind = warehouses.Integer
-	}
-	return t
-}
-
-func (s *schemaCheck) compareTypes(path string, source, target warehouses.Type, without [][]string) {
-	differ := func(note string) { s.differ(path, source.String(), target.String(), note) }
-	sameKind := source.Kind == target.Kind || schemaKind(source).Kind == schemaKind(target).Kind
-	switch {
-	case source.Kind == warehouses.Null && s.Strictness < Exactly:
-	case !sameKind || source.Kind == warehouses.Other && s.widths && source.String() != target.String():
-		differ("the kind differs")
-	case s.widths && !warehouses.HasRoom(source, target):
-		differ("the target has no room for every source value")
-	case source.Kind == warehouses.Struct:
-		s.compareFields(path, source.Fields, target.Fields, without)
-	case source.Kind == warehouses.Map:
-		s.compareTypes(path+" (keys)", *source.Key, *target.Key, nil)
-		s.compareTypes(path+" (values)", *source.Element, *target.Element, nil)
-	case source.Kind == warehouses.Array:
-		s.compareTypes(path+"[]", *source.Element, *target.Element, nil)
-	case s.Strictness == Exactly && source.String() != target.String():
-		differ("the width differs")
-	}
-}
-
-func (s *schemaCheck) compareFields(path string, source, target []warehouses.Column, without [][]string) {
-	// inner gives the ignored paths below a field, and whether the field itself is one.
-	inner := func(name string) (below [][]string, skipped bool) {
-		for _, ignored := range without {
-			if strings.EqualFold(ignored[0], name) {
-				if skipped = skipped || len(ignored) == 1; len(ignored) > 1 {
-					below = append(below, ignored[1:])
-				}
-			}
-		}
-		return below, skipped
-	}
-	var order []int
-	for _, field := range source {
-		at, _ := warehouses.Resolve(field.Name, warehouses.ColumnNames(target))
-		below, skipped := inner(field.Name)
-		if order = append(order, at); skipped {
-			continue
-		}
-		if at < 0 {
-			s.differ(path+"."+field.Name, field.Type.String(), absentText, "only in the source")
-			continue
-		}
-		if s.Strictness == Exactly && field.Name != target[at].Name {
-			s.differ(path+"."+field.Name, field.Name, target[at].Name, "the name is spelt differently")
-		}
-		s.compareTypes(path+"."+field.Name, field.Type, target[at].Type, below)
-	}
-	for at, field := range target {
-		if _, skipped := inner(field.Name); !skipped && !slices.Contains(order, at) {
-			s.differ(path+"."+field.Name, absentText, field.Type.String(), "only in the target")
-		}
-	}
-	if s.Strictness == Exactly && !slices.IsSorted(slices.DeleteFunc(order, func(at int) bool { return at < 0 })) {
-		s.differ(path, strings.Join(warehouses.ColumnNames(source), ", "), strings.Join(warehouses.ColumnNames(target), ", "), "the fields are in another order")
-	}
-}
-
-func (s *schemaCheck) compareOrder(paired []*column) {
-	inTarget := slices.Clone(paired)
-	slices.SortStableFunc(inTarget, func(a, b *column) int { return a.fields[value.Target].position - b.fields[value.Target].position })
-	for i, column := range paired {
-		if inTarget[i] != column {
-			s.differ(column.name, fmt.Sprint("position ", i+1), fmt.Sprint("position ", slices.Index(inTarget, column)+1), "the order differs")
-		}
-	}
-}
-
-// HasColumns expects a side to have these columns, among others.
-type HasColumns struct {
-	Side    value.Side
-	Columns []ExpectedColumn
-}
-
-// ExpectedColumn is a name and, if set, a type. Widths count only where they are written in parentheses.
-type ExpectedColumn struct {
-	Name string
-	Type *warehouses.Type
-}
-
-func (check HasColumns) plan(_ context.Context, c *Comparison) (task, error) {
-	return func(context.Context) (Finding, error) {
-		var wrong []string
-		for _, expected := range check.Columns {
-			f, err := c.field(check.Side, expected.Name)
-			if column, columnErr := c.column(expected.Name); err != nil && columnErr == nil && column.fields[check.Side] != nil {
-				f, err = column.fields[check.Side], nil
-			}
-			switch {
-			case err != nil:
-				wrong = append(wrong, err.Error())
-			case expected.Type != nil && !isOfType(f.kind(), *expected.Type) && (!f.isUntyped() || !cellsSuit(f.kind(), *expected.Type)):
-				wrong = append(wrong, fmt.Sprintf("%s is %s, not %s", f.Name, f.kind(), expected.Type.Name))
-			}
-		}
-		if wrong != nil {
-			return failed("%s", strings.Join(wrong, "; ")), nil
-		}
-		return passed("the %s has the %s", check.Side, counted(int64(len(check.Columns)), "column")), nil
-	}, c.need(check.Side)
-}
-
-func isOfType(t, expected warehouses.Type) bool {
-	switch {
-	case t.Kind != expected.Kind && schemaKind(t).Kind != schemaKind(expected).Kind:
-		return false
-	case t.Kind == warehouses.Struct:
-		return slices.EqualFunc(t.Fields, expected.Fields, func(a, b warehouses.Column) bool {
-			return strings.EqualFold(a.Name, b.Name) && isOfType(a.Type, b.Type)
-		})
-	case t.Kind == warehouses.Map && !isOfType(*t.Key, *expected.Key):
-		return false
-	case t.Element != nil:
-		return isOfType(*t.Element, *expected.Element)
-	case t.Kind == warehouses.Other:
-		return strings.EqualFold(t.Name, expected.Name)
-	}
-	return !strings.Contains(expected.Name, "(") || t.String() == expected.String()
+	isNarrow := bind.SchemaKind(t).Kind == warehouses.Integer || t.Kind == warehouses.Date
+	return bind.Family(cells.Kind) == bind.Family(t.Kind) && (!isNarrow || cells.Kind == t.Kind)
 }

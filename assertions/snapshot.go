@@ -1,98 +1,105 @@
 package assertions
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"maps"
-	"slices"
+	"reflect"
+	"strings"
 
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/profile"
-	"github.com/parity/parity/internal/value"
-	"github.com/parity/parity/warehouses"
 )
 
-// The functions here answer for a side that is a snapshot.
-
-func snapshotColumns(p *profile.Profile) ([]warehouses.Column, error) {
-	var columns []warehouses.Column
-	for _, name := range slices.Sorted(maps.Keys(p.Columns)) {
-		t, err := warehouses.ParseType(p.Columns[name].Kind, nil)
-		if err != nil {
-			return nil, fmt.Errorf("the snapshot's column %q: %w", name, err)
-		}
-		columns = append(columns, warehouses.Column{Name: name, Type: t})
-	}
-	return columns, nil
+// SnapshotMatches compares a side's profile with a saved one, or saves it.
+type SnapshotMatches struct {
+	Side SideName
+	Path string
 }
 
-func (v *view) saved(c *column) profile.Column { return v.snapshot.Columns[c.fields[v.side].Name] }
-
-// snapshotHolds reports whether the snapshot answers a statistic. With no values, all but the counts are NULL.
-func snapshotHolds(v *view, c *column, s Statistic) bool {
-	figures := v.saved(c).Figures
-	if s == Average {
-		s = Sum
+func (check SnapshotMatches) plan(_ context.Context, p *plan, _ int) (task, error) {
+	if err := p.NeedRows(check.Side); err != nil {
+		return nil, err
 	}
-	_, held := figures[string(s)]
-	return held || figures[string(Count)] == "0"
-}
-
-func snapshotLists(v *view, c *column) bool {
-	return v.saved(c).Values != nil || v.saved(c).Figures[string(Count)] == "0"
-}
-
-func snapshotFigures(v *view, c *column, statistics []Statistic) (map[Statistic]figure, error) {
-	read := func(s Statistic) value.Value {
-		text, held := v.saved(c).Figures[string(s)]
-		switch {
-		case !held:
-			return value.Value{}
-		case s.isCount() || s.isLength() || s == Sum || s.isPercentile() && c.form.Type.Kind.IsNumber():
-			return value.Decode(text, warehouses.Type{Kind: warehouses.Decimal})
-		}
-		return v.savedValue(c, text)
+	columns, err := p.Compared(check.Side)
+	if err != nil {
+		return nil, err
 	}
-	figures := map[Statistic]figure{}
-	for _, s := range statistics {
-		if !snapshotHolds(v, c, s) {
-			return nil, fmt.Errorf("the snapshot does not hold the %s of %q", s, c.name)
-		}
-		if figures[s] = (figure{Value: read(s)}); s == Average {
-			figures[s] = sumOrAverage(s, read(Sum), 0, read(Count).Int())
-		}
-	}
-	return figures, nil
-}
-
-func (v *view) savedValue(c *column, text string) value.Value {
-	return v.operands[c].normalise(c, v.side, value.Decode(text, v.operands[c].holds))
-}
-
-func snapshotFrequencies(v *view, columns []*column) (groups, error) {
-	if len(columns) > 1 {
-		return nil, errors.New("a snapshot holds counts by one column at a time")
-	}
-	c := columns[0]
-	if !snapshotLists(v, c) {
-		return nil, fmt.Errorf(`the snapshot does not hold the values of %q, which is masked or has more than %d; "the profiles match" compares what it does hold`, c.name, profile.MaxValues)
-	}
-	figures, err := snapshotFigures(v, c, []Statistic{NullCount})
-	var list []group
-	add := func(cell, rows value.Value) {
-		if rows.Int() > 0 {
-			list = append(list, group{normal: []value.Value{cell}, shown: []value.Value{cell}, aggregates: []value.Value{rows}})
-		}
-	}
-	add(value.Value{}, figures[NullCount].Value)
-	for text, rows := range v.saved(c).Values {
-		add(v.savedValue(c, text), value.OfInt(rows))
-	}
-	slices.SortFunc(list, func(a, b group) int { return compareRows(a.normal, b.normal) })
-	return merged(func(yield func(group, error) bool) {
-		for _, g := range list {
-			if !yield(g, nil) {
-				return
+	p.sides[check.Side].WantProfile(columns)
+	return func(ctx context.Context) (finding Finding, err error) {
+		found := findings.Snapshot{Side: check.Side, Written: p.Scenario.UpdateSnapshots}
+		var saved *profile.Profile
+		if !found.Written {
+			if saved, err = profile.Read(check.Path); err != nil {
+				return Finding{}, err
 			}
 		}
-	}), err
+		taken, err := p.sides[check.Side].Profile(ctx, columns)
+		if err != nil {
+			return Finding{}, err
+		}
+		taken.Filters = p.Filters[check.Side]
+		if saved != nil && (taken.Rows > 0 || p.Scenario.MayBeEmpty) {
+			found.Differing = compareProfiles(concealed(saved, p), taken)
+		}
+		finding = p.restingOn(check.Side, taken.Rows, findings.Of(found, found.Differing.Count == 0))
+		if found.Written && finding.Status == findings.Passed {
+			return finding, taken.Save(check.Path)
+		}
+		return finding, nil
+	}, nil
+}
+
+// concealed drops what a snapshot holds of columns that have been masked since it was taken.
+func concealed(saved *profile.Profile, p *plan) *profile.Profile {
+	for i, filter := range saved.Filters {
+		saved.Filters[i] = p.Scenario.Redact(filter)
+	}
+	for _, c := range p.Columns {
+		if column, ok := saved.Columns[c.Name]; ok && c.IsMasked() {
+			maps.DeleteFunc(column.Figures, func(name, _ string) bool { return !Statistic(name).IsCount() })
+			column.Values = nil
+			saved.Columns[c.Name] = column
+		}
+	}
+	return saved
+}
+
+func compareProfiles(saved, taken *profile.Profile) (differing findings.List[findings.SnapshotDifference]) {
+	asOneText := gocmp.Transformer("joined", func(filters []string) string { return strings.Join(filters, " and ") })
+	// A column with no values listed differs from one that has some value by value.
+	neverNil := gocmp.FilterValues(func(x, y map[string]int64) bool { return x == nil || y == nil },
+		gocmp.Transformer("listed", func(counts map[string]int64) map[string]int64 { return maps.Collect(maps.All(counts)) }))
+	eachDifference(saved, taken, func(path gocmp.Path) {
+		var d findings.SnapshotDifference
+		keys := keysOn(path)
+		switch lastField(path) {
+		case "Rows":
+			d.Entry = "rows"
+		case "Filters":
+			d.Entry = "filter"
+		case "Columns", "Kind":
+			d.Column, d.Entry = keys[0], "kind"
+		case "Figures":
+			d.Column, d.Entry = keys[0], keys[1]
+		case "Values":
+			d.Column, d.Value = keys[0], keys[1]
+		}
+		x, y := path.Last().Values()
+		d.Saved, d.Taken = entryText(x), entryText(y)
+		differing.Add(d)
+	}, asOneText, neverNil)
+	return differing
+}
+
+func entryText(entry reflect.Value) *string {
+	if !entry.IsValid() {
+		return nil
+	}
+	if column, ok := entry.Interface().(profile.Column); ok {
+		return &column.Kind
+	}
+	return new(fmt.Sprint(entry))
 }

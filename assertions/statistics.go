@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/parity/parity/assertions/internal/bind"
+	"github.com/parity/parity/assertions/internal/stats"
+	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
-	"github.com/parity/parity/warehouses"
 )
 
 // Measure is one statistic of some columns, and how far it may be off.
@@ -23,192 +24,129 @@ type StatisticsMatch struct {
 	By       string
 }
 
-// measured is a [Measure] of one column.
-type measured struct {
-	Measure
-	column *column
-	// sums can spare fetching the column's values.
-	sums valueSums
+// measurement is a statistic of one column.
+type measurement struct {
+	of        stats.Subject
+	statistic Statistic
+	within    Tolerance
+	// checksums can spare fetching the column's values.
+	checksums stats.Checksums
 }
 
-func (m measured) subject() string { return fmt.Sprintf("the %s of %s", m.Statistic, m.column.name) }
-
-func (check StatisticsMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	if err := c.need(bothSides...); err != nil {
-		return nil, err
-	}
-	by, err := c.on(check.By, bothSides...)
+func (check StatisticsMatch) plan(_ context.Context, p *plan, _ int) (task, error) {
+	by, err := p.Find(check.By, bothSides...)
 	if err != nil {
 		return nil, err
 	}
-	var all []measured
+	var all []measurement
 	for _, measure := range check.Measures {
-		columns, err := c.on(measure.Columns, bothSides...)
+		columns, err := p.Find(measure.Columns, bothSides...)
 		if err != nil {
 			return nil, err
 		}
-		for _, column := range columns {
-			m := measured{Measure: measure, column: c.summed(column, measure.Within)}
-			if err := c.prepare(&m, by); err != nil {
+		for _, c := range columns {
+			m := measurement{of: stats.SubjectOf(c, measure.Within), statistic: measure.Statistic, within: measure.Within}
+			if err := m.validate(); err != nil {
 				return nil, err
 			}
-			all = append(all, m)
+			all = append(all, m.planned(p, by))
 		}
 	}
-	return func(ctx context.Context) (Finding, error) { return c.compareMeasures(ctx, all, by) }, nil
+	return func(ctx context.Context) (Finding, error) { return compareMeasurements(ctx, p, all, by) }, nil
 }
 
-func (c *Comparison) prepare(m *measured, by []*column) error {
-	t := m.column.form.Type
-	if !m.Statistic.suits(t.Kind) {
-		return c.wrongKind(m.column, "has no "+string(m.Statistic))
+func (m measurement) validate() error {
+	kind := m.of.Form.Type.Kind
+	if !m.statistic.Suits(kind) {
+		return m.of.WrongKind("has no " + string(m.statistic))
 	}
-	class := classOf[family(t.Kind)]
-	if m.Statistic.isCount() || m.Statistic.isLength() {
+	class := value.ClassOf(kind)
+	if m.statistic.IsCount() || m.statistic.IsLength() {
 		class = value.Number
 	}
-	if !m.Within.Amount.IsZero() && class != value.Null && (class == value.Text || !m.Within.suits(m.Statistic, class)) {
-		return fmt.Errorf("%s cannot be within %s", m.subject(), m.Within)
-	}
-	fetches := false
-	for _, v := range c.views {
-		if by == nil {
-			v.wantFigures(m.column, m.Statistic)
-		}
-		pushed := v.snapshot != nil || v.arePlain(by) && (v.recipe(m.column, m.Statistic) != nil || m.Statistic.isPercentile() && v.isPlain(m.column))
-		fetches = fetches || !pushed && !v.link.isEmbedded()
-	}
-	if fetches {
-		m.sums = c.valueSums(append(slices.Clone(by), m.column)...)
+	if !m.within.Amount.IsZero() && class != value.Null && (class == value.Text || !m.statistic.Takes(m.within, class)) {
+		return fmt.Errorf("the %s of %s cannot be within %s", m.statistic, m.of.Name, m.within)
 	}
 	return nil
 }
 
-// wrongKind explains that a column's kind does not suit a step.
-func (c *Comparison) wrongKind(column *column, problem string) error {
-	for side, f := range column.fields {
-		if f != nil && f.Written != nil && f.Written.Doubt != nil {
-			return f.doubtIn(value.Side(side))
+func (m measurement) planned(p *plan, by []*bind.Column) measurement {
+	fetches := false
+	for _, side := range p.sides {
+		if by == nil {
+			side.WantFigures(m.of, m.statistic)
 		}
+		fetches = fetches || side.MustFetch(m.of, m.statistic, by)
 	}
-	if column.form.Type.Kind == warehouses.Text {
-		problem += `; if its text stands for another kind, say so with "is read as"`
+	if fetches {
+		m.checksums = p.sides.WantChecksums(append(slices.Clone(by), m.of.Column)...)
 	}
-	return fmt.Errorf("the column %q is %s, which %s", column.name, column.form.Type.Shape(), problem)
+	return m
 }
 
-func (c *Comparison) compareMeasures(ctx context.Context, all []measured, by []*column) (Finding, error) {
-	var found discrepancies
-	var groupCount int64
-	message := fmt.Sprintf("%s match", counted(int64(len(all)), "statistic"))
+// judge gives the figures for a finding, and whether they match.
+func (m measurement) judge(source, target stats.Figure) (findings.Figures, bool) {
+	shown := findings.Figures{Statistic: string(m.statistic), Column: m.of.Name, Type: m.of.Form.Type,
+		Values: [2]findings.Value{source.Show(m.of.Column, m.statistic), target.Show(m.of.Column, m.statistic)}}
+	return shown, stats.Match(m.statistic, m.within, source, target)
+}
+
+func compareMeasurements(ctx context.Context, p *plan, all []measurement, by []*bind.Column) (Finding, error) {
+	found := findings.Statistics{Compared: len(all)}
 	for _, m := range all {
-		same, err := c.proveSame(ctx, m.sums)
-		var detail string
+		same, err := p.sides.ProveSame(ctx, m.checksums)
+		found.Last, _ = m.judge(stats.Figure{}, stats.Figure{})
+		found.SameValues, found.Within, found.Groups = same, m.within, nil
 		switch {
-		case err != nil:
-		case same:
-			detail, groupCount = "matches: the values are the same", groupCount+min(1, c.views[value.Source].totals.known[rowCount.SQL].Int())
+		case err != nil || same:
 		case by != nil:
-			var n int64
-			n, err = c.compareByGroup(ctx, m, by, &found)
-			detail, groupCount = fmt.Sprintf("matches%s in %s", m.Within.clause(), counted(n, "group")), groupCount+n
+			err = m.compareByGroup(ctx, p, by, &found)
 		default:
-			detail, err = c.compareWhole(ctx, m, &found)
+			err = m.compareWhole(ctx, p, &found)
 		}
 		if err != nil {
 			return Finding{}, err
 		}
-		if len(all) == 1 {
-			message = m.subject() + " " + detail
-		}
 	}
-	finding := found.finding("figure", message)
-	if found.count == 1 {
-		d := found.first[0]
-		finding.Message = fmt.Sprintf("%s is %s in the source and %s in the target", d.Subject, d.Source, d.Target)
-		finding.Message += strings.TrimSuffix(": "+d.Note, ": ")
+	finding := findings.Of(found, found.Differing.Count == 0)
+	if found.Groups != nil {
+		return p.restingOn(value.Source, *found.Groups, finding), nil
 	}
-	if by != nil {
-		return c.unlessEmpty(finding, value.Source, groupCount), nil
-	}
-	rows, err := c.views[value.Source].rows(ctx)
-	return c.unlessEmpty(finding, value.Source, rows), err
+	rows, err := p.sides[value.Source].Rows(ctx)
+	return p.restingOn(value.Source, rows, finding), err
 }
 
-func (c *Comparison) bothFigures(ctx context.Context, column *column, statistics []Statistic) (figures [2]map[Statistic]figure, err error) {
-	err = onBoth(ctx, func(ctx context.Context, side value.Side) (err error) {
-		figures[side], err = c.figures(ctx, c.views[side], column, statistics)
-		return err
-	})
-	return figures, err
+func (m measurement) compareWhole(ctx context.Context, p *plan, found *findings.Statistics) error {
+	figures, err := p.sides.Figures(ctx, m.of, m.statistic)
+	shown, matches := m.judge(figures[value.Source][m.statistic], figures[value.Target][m.statistic])
+	found.Last = shown
+	if !matches {
+		found.Differing.Add(shown)
+	}
+	return err
 }
 
-func (c *Comparison) compareWhole(ctx context.Context, m measured, found *discrepancies) (detail string, err error) {
-	figures, err := c.bothFigures(ctx, m.column, []Statistic{m.Statistic})
-	pair := [2]figure{figures[value.Source][m.Statistic], figures[value.Target][m.Statistic]}
-	shown := figureDiscrepancy(m.subject(), m.column, m.Statistic, pair)
-	if !m.Within.matches(m.Statistic, pair) {
-		found.add(shown)
+func (m measurement) compareByGroup(ctx context.Context, p *plan, by []*bind.Column, found *findings.Statistics) error {
+	found.Groups = new(int64)
+	open := func(side value.Side) (stats.Groups, error) {
+		return p.sides[side].FiguresBy(ctx, by, m.of, m.statistic)
 	}
-	if shown.Source == shown.Target {
-		return "is " + shown.Source + " on both sides", err
-	}
-	return fmt.Sprintf("is %s in the source and %s in the target", shown.Source, shown.Target), err
-}
-
-// compareByGroup returns the number of the source's groups.
-func (c *Comparison) compareByGroup(ctx context.Context, m measured, by []*column, found *discrepancies) (n int64, err error) {
-	err = joined(ctx, func(ctx context.Context, side value.Side) (groups, error) {
-		return c.figuresBy(ctx, c.views[side], by, m.column, m.Statistic)
-	}, func(pair [2]*group) {
-		var figures [2]figure
-		var shown []value.Value
+	return stats.Walk(ctx, open, func(pair stats.Pair) {
+		var figures [2]stats.Figure
 		for side, g := range pair {
 			if g != nil {
-				figures[side], shown = g.figure, g.shown
+				figures[side] = g.Figure
 			}
 		}
-		if pair[value.Source] != nil {
-			n++
+		absent := [2]bool{pair[value.Source] == nil, pair[value.Target] == nil}
+		if !absent[value.Source] {
+			*found.Groups++
 		}
-		if !slices.Contains(pair[:], nil) && m.Within.matches(m.Statistic, figures) {
+		if absent == [2]bool{} && stats.Match(m.statistic, m.within, figures[value.Source], figures[value.Target]) {
 			return
 		}
-		d := figureDiscrepancy(m.subject()+" where "+showKey(by, shown), m.column, m.Statistic, figures)
-		if pair[value.Source] == nil {
-			d.Source, d.Note = absentText, "only the target has this group"
-		} else if pair[value.Target] == nil {
-			d.Target, d.Note = absentText, "only the source has this group"
-		}
-		found.add(d)
+		shown, _ := m.judge(figures[value.Source], figures[value.Target])
+		shown.Group, shown.Absent = bind.ShowRow(by, pair.Either().Shown), absent
+		found.Differing.Add(shown)
 	})
-	return n, err
-}
-
-// AllStatisticsMatch compares, for every column, each statistic that suits its kind.
-type AllStatisticsMatch struct{ Within Tolerance }
-
-func (check AllStatisticsMatch) plan(_ context.Context, c *Comparison) (task, error) {
-	var found discrepancies
-	return c.eachDiffering(func(ctx context.Context, column *column, _ [2]int64) error {
-		_, err := c.compareAll(ctx, column, Statistics, check.Within, &found)
-		return err
-	}, func(columns int64) Finding {
-		defer func() { found = discrepancies{} }()
-		return found.finding("figure", fmt.Sprintf("the statistics of %s match%s", counted(columns, "column"), check.Within.clause()))
-	})
-}
-
-// compareAll compares those of the statistics that suit the column and that any snapshot holds.
-func (c *Comparison) compareAll(ctx context.Context, column *column, statistics []Statistic, within Tolerance, found *discrepancies) ([2]map[Statistic]figure, error) {
-	statistics = slices.DeleteFunc(suiting(column.form.Type.Kind, statistics), func(s Statistic) bool {
-		return slices.ContainsFunc(c.views[:], func(v *view) bool { return v.snapshot != nil && !snapshotHolds(v, column, s) })
-	})
-	figures, err := c.bothFigures(ctx, c.summed(column, within), statistics)
-	for _, s := range statistics {
-		if pair := [2]figure{figures[value.Source][s], figures[value.Target][s]}; err == nil && !within.matches(s, pair) {
-			found.add(figureDiscrepancy(measured{Measure: Measure{Statistic: s}, column: column}.subject(), column, s, pair))
-		}
-	}
-	return figures, err
 }

@@ -13,6 +13,7 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 )
@@ -21,14 +22,14 @@ import (
 type pair struct {
 	given   string
 	configs map[string]warehouses.Config
-	servers int64
+	options []func(*runner.Options)
 }
 
 // store creates both sides' tables from queries that either engine runs. Sides
 // on one server get a URL each, so that they count as two warehouses.
 func store(t *testing.T, remote map[string]warehouses.Config, source, target string) pair {
 	t.Helper()
-	p := pair{configs: map[string]warehouses.Config{}, servers: int64(len(remote))}
+	p := pair{configs: map[string]warehouses.Config{}}
 	for side, query := range map[string]string{"source": source, "target": target} {
 		table, path := "t_"+strings.ToLower(rand.Text()), filepath.Join(t.TempDir(), "stored.duckdb")
 		driver, address, url := "duckdb", path, "duckdb:"+path
@@ -58,21 +59,32 @@ func execute(t *testing.T, driver, address, statement string) {
 // run holds the steps against their "# expect:" comments.
 func (p pair) run(t *testing.T, steps string) report.Scenario {
 	t.Helper()
-	return featuretest.Run(t, "Feature: stored\nScenario: stored\n"+p.given+steps, p.configs).Scenarios[0]
+	return featuretest.Run(t, "Feature: stored\nScenario: stored\n"+p.given+steps, p.configs, p.options...).Scenarios[0]
 }
 
-// fetchesAtMost bounds the rows that a scenario fetched, on average, from each server.
-func (p pair) fetchesAtMost(t *testing.T, scenario report.Scenario, rows int64) {
+// with gives the pair under other options.
+func (p pair) with(options ...func(*runner.Options)) pair {
+	p.options = append(slices.Clone(p.options), options...)
+	return p
+}
+
+// fetchesAtMost bounds the rows that a scenario fetched, on average, from each server. Two embedded
+// sides fetch none, so their tests go by the stages instead.
+func fetchesAtMost(t *testing.T, remote remotes, scenario report.Scenario, rows int64) {
 	t.Helper()
-	if t.Log("fetched", scenario.Cost.RowsFetched); scenario.Cost.RowsFetched > p.servers*rows {
-		t.Errorf("fetched %d rows from %d servers, want at most %d from each", scenario.Cost.RowsFetched, p.servers, rows)
+	if servers := int64(len(remote)); servers > 0 && (scenario.Cost.RowsFetched == 0 || scenario.Cost.RowsFetched > servers*rows) {
+		t.Errorf("fetched %d rows from %d servers, want some, and at most %d from each", scenario.Cost.RowsFetched, servers, rows)
+	}
+}
+
+// takes holds the planner's choices against the starts of their names.
+func takes(t *testing.T, scenario report.Scenario, stages ...string) {
+	t.Helper()
+	if !slices.EqualFunc(scenario.Stages, stages, strings.HasPrefix) {
+		t.Errorf("the stages are %q, want %q", scenario.Stages, stages)
 	}
 }
 
 func series(rows int, columns string) string {
 	return fmt.Sprintf("SELECT %s FROM generate_series(1, %d) g (i)", columns, rows)
-}
-
-func ran(scenario report.Scenario, fragment string) bool {
-	return slices.ContainsFunc(scenario.Statements, func(s report.Statement) bool { return strings.Contains(s.SQL, fragment) })
 }

@@ -51,7 +51,7 @@ var comparisonSteps = []*Definition{
 		given:    readBetween,
 	},
 	{
-		Meaning:  "Leaves out rows that may still be on their way. Both sides use one instant.",
+		Meaning:  "Leaves out rows that may still be on their way, and keeps those with no time. Both sides use one instant.",
 		Examples: []string{`only rows where "created_at" is older than 2 hours`},
 		syntax:   `only rows? where "{column}" is older than (?P<age>.+?)`,
 		given: func(s *sentence) {
@@ -148,6 +148,12 @@ var comparisonSteps = []*Definition{
 		Examples: []string{"the tables may be empty"},
 		syntax:   `the tables? may be empty`,
 		given:    func(s *sentence) { s.comparison().MayBeEmpty, s.lenient = true, true },
+	},
+	{
+		Meaning:  "A row step that a small sample proves to fail stops there, with estimated counts. A pass still reads every row.",
+		Examples: []string{"a sample is enough to explain a failure"},
+		syntax:   `a sample is enough to explain a failure`,
+		given:    func(s *sentence) { s.comparison().Quick = true },
 	},
 	{
 		Meaning:  "The row steps copy the source into the target's `scratch` place, and join there.",

@@ -18,7 +18,7 @@ func (s *sentence) statistic(name string) assertions.Statistic {
 }
 
 func statisticNames() (names []string) {
-	for _, statistic := range assertions.Statistics {
+	for _, statistic := range assertions.Statistics() {
 		names = append(names, string(statistic))
 	}
 	return names
@@ -216,7 +216,7 @@ var expectationSteps = []*Definition{
 		},
 	},
 	{
-		Meaning:  "Freshness: the column's latest value is recent.",
+		Meaning:  "Freshness: the column's latest value that is not in the future is recent.",
 		Examples: []string{`the newest "created_at" in the target is at most 2 hours old`},
 		syntax:   `the newest "{column}" in the {side} is at most (?P<age>.+?) old`,
 		then: func(s *sentence) assertions.Check {

@@ -60,9 +60,9 @@ func TestExpectations(t *testing.T) {
 		`the source has between 2 and 5 rows`: assertions.HasRows{Least: 2, Most: 5},
 
 		`the Mean of "a" matches within 2 minutes by "b"`: assertions.StatisticsMatch{By: "b",
-			Measures: []assertions.Measure{{Columns: "a", Statistic: assertions.Average, Within: amount("120", assertions.Seconds)}}},
+			Measures: []assertions.Measure{{Columns: "a", Statistic: "average", Within: amount("120", assertions.Seconds)}}},
 		"the column statistics match:\n| Statistic | column |\n| sum, 99.9th percentile | a |": assertions.StatisticsMatch{
-			Measures: []assertions.Measure{{Columns: "a", Statistic: assertions.Sum}, {Columns: "a", Statistic: "99.9th percentile"}}},
+			Measures: []assertions.Measure{{Columns: "a", Statistic: "sum"}, {Columns: "a", Statistic: "99.9th percentile"}}},
 	} {
 		if difference := cmp.Diff(want, scenario(t, "Then "+text).Steps[0].Check); difference != "" {
 			t.Errorf("%s:\n%s", text, difference)

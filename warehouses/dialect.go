@@ -33,8 +33,10 @@ func (t Template) Of(arguments ...string) string {
 // Beyond these, Parity writes only SELECT from a relation or a subquery that has
 // an alias, UNION ALL, WHERE, GROUP BY, HAVING, CASE, IN, BETWEEN, LIKE, IS NULL,
 // comparisons, + - * /, COALESCE, ABS, FLOOR, COUNT, COUNT(DISTINCT), SUM, MIN, MAX
-// and SUM() OVER. A condition stands only in WHERE, HAVING or WHEN, never as a
-// value. Its own aliases are plain words.
+// and SUM() OVER. A condition stands only in WHERE, HAVING or WHEN; where TypeName
+// has a boolean type, one is also described as a value, and never run so. Where Snapshot
+// is set, a large table's first rows are read with COUNT(*) OVER (ROWS UNBOUNDED PRECEDING).
+// Parity's own aliases are plain words.
 //
 // Every function of values gives NULL for NULL. Those marked "proved" are
 // evaluated on hard constants before they are trusted, and left unused where

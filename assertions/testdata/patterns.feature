@@ -179,7 +179,7 @@ Feature: A failure says why a column differs
       select n as k, n + case when n = 4321 then 77 else 1 end as v from range(5000) r(n)
       """
     And the key "k"
-    # expect: failed says="largest_difference":"77"
+    # expect: failed says=77
     Then the rows match
 
   Scenario: missing rows in one range of dates

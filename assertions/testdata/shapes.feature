@@ -3,11 +3,11 @@ Feature: Schemas, names, nested values and masks
   Scenario: room for every source value
     Given the source query:
       """
-      select 1::integer a, 1::decimal(10,2) b, 1::double c, now()::timestamp d, 1::bigint e
+      select 1::integer a, 1::decimal(10,2) b, 1::double c, now()::timestamp_ms d, 1::bigint e
       """
     And the target query:
       """
-      select 1::decimal(38,0) a, 1::decimal(12,4) b, 1::double c, now()::timestamp_ns d, 1::decimal(19,0) e
+      select 1::decimal(38,0) a, 1::decimal(12,4) b, 1::double c, now()::timestamp d, 1::decimal(19,0) e
       """
     # expect: passed
     Then the schemas match

@@ -17,6 +17,7 @@ import (
 func diffCommand() *cobra.Command {
 	var options runner.Options
 	var key, ignore, where string
+	var quick bool
 	command := &cobra.Command{
 		Use:   "diff SOURCE TARGET",
 		Short: "Compare two files or tables, with no feature file",
@@ -31,6 +32,9 @@ func diffCommand() *cobra.Command {
 					steps = append(steps, fmt.Sprintf([]string{`the key "%s"`, `the columns "%s" are ignored`, `only rows where "%s"`}[i], given))
 				}
 			}
+			if quick {
+				steps = append(steps, "a sample is enough to explain a failure")
+			}
 			if strings.ContainsAny(strings.Join(steps, ""), "\r\n") {
 				return errors.New("an argument holds a line break")
 			}
@@ -43,6 +47,7 @@ func diffCommand() *cobra.Command {
 	command.Flags().StringVar(&key, "key", "", "the `COLUMNS` that pair rows (default: the primary key, else the whole row)")
 	command.Flags().StringVar(&ignore, "ignore", "", "`COLUMNS` to leave out")
 	command.Flags().StringVar(&where, "where", "", "compare only the rows that meet `SQL`")
+	command.Flags().BoolVar(&quick, "quick", false, "stop at a small sample if that proves a difference, and estimate the counts")
 	options.ConfigFlag(command.Flags())
 	options.OutputFlags(command.Flags())
 	return command

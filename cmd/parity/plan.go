@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,6 +44,9 @@ func planOf(scenario report.Scenario) string {
 	text := "-- " + value.Visible(scenario.Name+"  "+scenario.Place(scenario.Line))
 	if len(scenario.Statements) == 0 {
 		text += "\n-- no query: the catalog answers these steps"
+	}
+	if scenario.Stages != nil {
+		text += "\n-- first stage: " + strings.Join(scenario.Stages, ", then ")
 	}
 	for _, statement := range scenario.Statements {
 		text += fmt.Sprintf("\n-- %s; estimate: %s\n%s;", statement.Side, value.Visible(cmp.Or(statement.Estimate, "this engine gives none")), statement.SQL)

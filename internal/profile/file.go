@@ -41,3 +41,19 @@ func (p *Profile) Save(path string) error {
 	}
 	return atomic.WriteFile(path, strings.NewReader(p.Text()))
 }
+
+// Read reads a saved profile.
+func Read(path string) (*Profile, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no snapshot %s; write it with parity run --update, or PARITY_UPDATE=1 go test", path)
+	}
+	var saved *Profile
+	if err == nil {
+		saved, err = Parse(string(text))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the snapshot %s: %w", path, err)
+	}
+	return saved, nil
+}

@@ -42,6 +42,17 @@ type RowCounts struct {
 	Columns map[string]int64 `json:"columns"`
 	// Estimated says that all but Source and Target are worked out from a sample.
 	Estimated bool `json:"estimated,omitempty"`
+	// Sampled rows were read. Least and Most then bound the counts, with a confidence of about 99%.
+	Sampled int64      `json:"sampled,omitempty"`
+	Least   *RowBounds `json:"least,omitempty"`
+	Most    *RowBounds `json:"most,omitempty"`
+}
+
+// RowBounds is one end of the range of estimated counts.
+type RowBounds struct {
+	Missing int64 `json:"missing"`
+	Extra   int64 `json:"extra"`
+	Changed int64 `json:"changed"`
 }
 
 // Differing counts the rows that are missing, extra or changed.

@@ -84,6 +84,8 @@ type Scenario struct {
 
 	// Definition digests the scenario's steps, so that a history can tell when they change.
 	Definition string `json:"-"`
+	// Stages are the planner's choices for the row checks. In a dry run they end at the first query.
+	Stages []string `json:"stages,omitempty"`
 	// Statements are each side's SQL, with the engine's estimate in a dry run.
 	Statements []Statement `json:"sql,omitempty"`
 }

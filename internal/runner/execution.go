@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/report/wording"
 	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/internal/scratch"
 	"github.com/parity/parity/internal/value"
@@ -68,7 +70,7 @@ func (e *Execution) checkSteps() (indexes []int, checks []assertions.Check) {
 func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error) {
 	for e.err == nil && e.connection == nil {
 		given := e.scenario.Comparison
-		given.UpdateSnapshots = e.pool.options.Update
+		given.UpdateSnapshots, given.Tuning = e.pool.options.Update, e.pool.options.Tuning
 		if e.pool.options.Differences != "" {
 			given.DifferencesPath = e.differencesPath
 		}
@@ -127,7 +129,7 @@ func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 	step := e.scenario.Steps[index]
 	indexes, _ := e.checkSteps()
 	e.reminder.follow(e.connection.waitOf(step))
-	finding := e.connection.comparison.Run(ctx, slices.Index(indexes, index))
+	finding := wording.Outcome(e.connection.comparison.Run(ctx, slices.Index(indexes, index)))
 	if note := e.connection.sameSides; note != "" && step.ComparesSides {
 		finding.Notes = append(finding.Notes, note)
 	}
@@ -160,8 +162,9 @@ func (e *Execution) disconnect() error {
 	e.observed.applied, e.observed.servers = c.applied, c.identified
 	e.result.WarehouseIDs = c.warehouseIDs()
 	if c.comparison != nil {
-		e.result.InForce, e.result.Waivers = c.comparison.InForce, c.comparison.Waivers
-		e.result.Compared, e.result.NotCompared = c.comparison.Coverage()
+		e.result.InForce, e.result.Waivers = wording.Terms(c.comparison.Terms())
+		e.result.Compared, e.result.NotCompared = wording.Coverage(c.comparison.Coverage())
+		e.result.Stages = c.comparison.Stages()
 	}
 	for side, link := range c.links {
 		if link == nil || side > 0 && link == c.links[0] {
@@ -242,7 +245,7 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 			finding.Message = e.scrub(finding.Message)
 		}
 		result.AllowanceUsed = result.AllowanceUsed || allowanceUsed(step, finding)
-		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: step.Text, Line: step.Line, Outcome: finding})
+		result.Status, result.Checks = result.Status.Worst(finding.Status), append(result.Checks, report.Check{Step: e.shownText(step), Line: step.Line, Outcome: finding})
 	}
 	if result.Compared != nil && !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Rows != nil }) {
 		result.Compared, result.NotCompared = nil, slices.Insert(result.NotCompared, 0, "the rows one by one")
@@ -252,6 +255,17 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 	concealVariables(result, &e.scenario.Variables)
 	result.Seconds = time.Since(e.started).Seconds()
 	return *result
+}
+
+// shownText gives a step's text, without constants that tell of masked values.
+func (e *Execution) shownText(step steps.Step) string {
+	opening := strings.IndexAny(step.Text, `"“”„`)
+	if invariant, ok := step.Check.(assertions.NoRowHas); ok && opening >= 0 {
+		if redacted := e.scenario.Comparison.Redact(invariant.Condition); redacted != invariant.Condition {
+			return step.Text[:opening] + `"` + redacted + `"`
+		}
+	}
+	return step.Text
 }
 
 // scrub hides the secrets of the warehouses, of a file's URL and of variables.

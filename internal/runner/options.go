@@ -9,6 +9,7 @@ import (
 	"github.com/cucumber/godog"
 	"github.com/spf13/pflag"
 
+	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
 )
@@ -47,6 +48,8 @@ type Options struct {
 	Identify bool
 	Version  string
 
+	// Tuning is for tests.
+	Tuning assertions.Tuning
 	// DryRun stops each check at its first query.
 	DryRun bool
 	// Steps registers a team's own steps.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/fixtures"
+	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/suggest"
@@ -168,7 +169,7 @@ func (c *connection) link(ctx context.Context, home *Warehouse) (*assertions.Lin
 func (c *connection) resolve(ctx context.Context, side value.Side, given *assertions.Side) (err error) {
 	in := c.scenario.Inputs[side]
 	if in.Kind == steps.Snapshot {
-		given.Snapshot, err = assertions.ReadSnapshot(c.scenario.Path(in.Text))
+		given.Snapshot, err = profile.Read(c.scenario.Path(in.Text))
 		return err
 	}
 	if given.Link = c.links[side]; in.Kind == steps.NoInput {
@@ -262,6 +263,9 @@ func (c *connection) shown(sql string) string {
 		if from != "" {
 			sql = strings.ReplaceAll(sql, from, "(/* "+c.label(value.Side(side))+" */)")
 		}
+	}
+	if c.comparison != nil {
+		sql = c.comparison.Redact(sql)
 	}
 	const longest = 1 << 20 // a list of keys can be far longer
 	if len(sql) > longest {

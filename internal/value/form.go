@@ -139,6 +139,7 @@ func (f Form) readText(v Value, t warehouses.Type, reading Reading) Value {
 	read := reading.Read(v.text, t)
 	switch {
 	case read.Class == Unreadable && f.Rules.AsJSON:
+		v.apart = 't' // text that is no JSON equals the same text, and not the JSON string of it
 		return v
 	case read.Class == Text && f.Rules.Trim:
 		read.text = strings.Trim(read.text, " ")

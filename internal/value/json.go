@@ -1,65 +1,72 @@
 package value
 
 import (
-	"encoding/json"
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/parity/parity/warehouses"
 )
 
 func readJSON(text string) (Value, bool) {
-	if !json.Valid([]byte(text)) {
-		return Value{}, false
-	}
-	v, ok := fromJSON(gjson.Parse(text), 0)
+	decoder := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	v, ok := decodeJSON(decoder, 0)
 	if v.IsNull() {
 		v.Class = JSONNull
 	}
-	return v, ok
+	_, err := decoder.ReadToken()
+	return v, ok && errors.Is(err, io.EOF)
 }
 
-func fromJSON(node gjson.Result, depth int) (v Value, ok bool) {
-	switch node.Type {
-	case gjson.Null:
+func decodeJSON(decoder *jsontext.Decoder, depth int) (Value, bool) {
+	if kind := decoder.PeekKind(); kind == '[' || kind == '{' {
+		return decodeItems(decoder, depth)
+	}
+	raw, err := decoder.ReadValue()
+	switch kind := raw.Kind(); {
+	case err != nil:
+		return Value{}, false
+	case kind == 'n':
 		return Value{}, true
-	case gjson.True, gjson.False:
-		return OfBool(node.Bool()), true
-	case gjson.Number:
-		return Reading{}.readNumber(strings.TrimSpace(node.Raw), warehouses.Type{Kind: warehouses.Decimal})
-	case gjson.String:
-		return Value{Class: Text, text: jsonString(node), inJSON: true}, true
-	default:
+	case kind == 't' || kind == 'f':
+		return OfBool(kind == 't'), true
+	case kind == '0':
+		return Reading{}.readNumber(string(raw), warehouses.Type{Kind: warehouses.Decimal})
 	}
-	v, ok = Value{Class: List}, depth < warehouses.MaxNesting
-	isObject := node.IsObject()
-	node.ForEach(func(name, member gjson.Result) bool {
-		var item Value
-		if ok {
-			item, ok = fromJSON(member, depth+1)
-		}
-		if v.items = append(v.items, item); isObject {
-			v.names = append(v.names, jsonString(name))
-		}
-		return ok
-	})
-	if isObject {
-		return v.sortMembers(), ok
+	// A string with half a surrogate pair or an invalid byte keeps its spelling, since decoding would make all such alike.
+	text, err := jsontext.AppendUnquote(nil, raw)
+	if err != nil {
+		text = raw
 	}
-	return v, ok
+	return Value{Class: Text, text: string(text), inJSON: true}, true
 }
 
-// jsonString keeps the spelling of a string with half a surrogate pair, since
-// decoding would make all such halves alike.
-func jsonString(node gjson.Result) string {
-	if strings.ContainsRune(node.Str, utf8.RuneError) && strings.Contains(strings.ToLower(node.Raw), `\ud`) {
-		return node.Raw
+func decodeItems(decoder *jsontext.Decoder, depth int) (Value, bool) {
+	opening, err := decoder.ReadToken()
+	if err != nil || depth >= warehouses.MaxNesting {
+		return Value{}, false
 	}
-	return node.Str
+	v, isObject := Value{Class: List}, opening.Kind() == '{'
+	for kind := decoder.PeekKind(); kind != ']' && kind != '}'; kind = decoder.PeekKind() {
+		item, ok := decodeJSON(decoder, depth+1)
+		switch {
+		case !ok:
+			return Value{}, false
+		case isObject && len(v.names) == len(v.items):
+			v.names = append(v.names, item.text)
+		default:
+			v.items = append(v.items, item)
+		}
+	}
+	if _, err := decoder.ReadToken(); err != nil || !isObject {
+		return v, err == nil
+	}
+	return v.sortMembers(), true
 }
 
 // JSON writes the value as compact JSON in canonical order.
@@ -76,7 +83,10 @@ func (v Value) writeJSON(out *strings.Builder) {
 	case v.Class == Boolean, v.Class == Number && v.extreme == finite:
 		out.WriteString(v.String())
 	case v.Class == List, v.Class == Object:
-		brackets := map[bool]string{true: "[]", false: "{}"}[v.Class == List]
+		brackets := "[]"
+		if v.Class == Object {
+			brackets = "{}"
+		}
 		out.WriteByte(brackets[0])
 		for i, item := range v.items {
 			if i > 0 {
@@ -133,15 +143,30 @@ func (v Value) Member(path []string) Value {
 
 // Without drops the member at a path of names, where there is one.
 func (v Value) Without(path []string) Value {
+	return v.edited(path, func(object Value, at int) Value {
+		object.names, object.items = slices.Delete(object.names, at, at+1), slices.Delete(object.items, at, at+1)
+		return object
+	})
+}
+
+// Blanked makes NULL of the member at a path of names, where there is one.
+func (v Value) Blanked(path []string) Value {
+	return v.edited(path, func(object Value, at int) Value {
+		object.items[at] = Value{}
+		return object
+	})
+}
+
+// edited applies edit to a copy of the object that holds the member at a path.
+func (v Value) edited(path []string, edit func(object Value, at int) Value) Value {
 	at, _ := warehouses.Resolve(path[0], v.names)
 	if at < 0 {
 		return v
 	}
 	v.names, v.items = slices.Clone(v.names), slices.Clone(v.items)
-	if len(path) > 1 {
-		v.items[at] = v.items[at].Without(path[1:])
-		return v
+	if len(path) == 1 {
+		return edit(v, at)
 	}
-	v.names, v.items = slices.Delete(v.names, at, at+1), slices.Delete(v.items, at, at+1)
+	v.items[at] = v.items[at].edited(path[1:], edit)
 	return v
 }

@@ -41,9 +41,8 @@ type Mismatch struct {
 
 // Match is the verdict on two normalised values. It returns nil if they match.
 func (f Form) Match(source, target Value) *Mismatch {
-	whole := &Mismatch{Source: source, Target: target}
 	if source.Class != target.Class || len(source.items) != len(target.items) || !slices.Equal(source.names, target.names) {
-		return whole
+		return &Mismatch{Source: source, Target: target}
 	}
 	for i := range source.items {
 		if inner := f.Match(source.items[i], target.items[i]); inner != nil {
@@ -58,7 +57,7 @@ func (f Form) Match(source, target Value) *Mismatch {
 	if len(source.items) > 0 || Compare(source, target) == 0 || f.tolerates(source, target) {
 		return nil
 	}
-	return whole
+	return &Mismatch{Source: source, Target: target}
 }
 
 func (f Form) tolerates(source, target Value) bool {

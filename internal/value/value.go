@@ -172,11 +172,11 @@ func numberText(d decimal.Decimal) string {
 
 // Key gives a text that two values share exactly when they are identical.
 // Scalars sort as their keys do: NULL first, text by code point, NaN last.
-func (v Value) Key() string { return string(v.appendKey(nil)) }
+func (v Value) Key() string { return string(v.appendKey(nil, false)) }
 
 // Compare orders two values by their keys.
 func Compare(a, b Value) int {
-	if a.Class == Text && b.Class == Text {
+	if a.Class == Text && b.Class == Text && a.apart == b.apart {
 		return cmp.Compare(a.text, b.text)
 	}
 	const near = 40 // exponents that are quick to align
@@ -187,13 +187,20 @@ func Compare(a, b Value) int {
 	return cmp.Compare(a.Key(), b.Key())
 }
 
-func (v Value) appendKey(key []byte) []byte {
+// appendKey ends each item with a terminator that sorts first, so that a list sorts before a
+// longer one that starts like it. An item's text has that terminator escaped.
+func (v Value) appendKey(key []byte, isItem bool) []byte {
+	if v.apart != 0 { // first, where no text can imitate it
+		key = append(key, '~', v.apart)
+	}
 	key = append(key, 'A'+byte(v.Class))
 	switch {
 	case v.hasMagnitude():
 		key = v.appendMagnitudeKey(key)
 	case v.Class == Bytes:
 		key = hex.AppendEncode(key, []byte(v.text))
+	case isItem:
+		key = append(key, strings.ReplaceAll(v.text, "\x01", "\x01\x02")...)
 	default:
 		key = append(key, v.text...)
 	}
@@ -201,11 +208,7 @@ func (v Value) appendKey(key []byte) []byte {
 		if v.Class == Object {
 			key = strconv.AppendQuote(key, v.names[i])
 		}
-		// The terminator sorts first and is escaped within an item, so a prefix sorts before its longer list.
-		key = append(append(key, strings.ReplaceAll(item.Key(), "\x01", "\x01\x02")...), 1, 1)
-	}
-	if v.apart != 0 {
-		key = append(key, ' ', v.apart)
+		key = append(item.appendKey(key, true), 1, 1)
 	}
 	return key
 }

@@ -28,7 +28,8 @@ const byID = "And the key \"id\"\n"
 
 func (s *suite) run(t *testing.T, scenarios ...string) report.Run {
 	t.Helper()
-	return featuretest.Run(t, "Feature: conformance\nScenario: s\n"+strings.Join(scenarios, "\nScenario: s\n"), map[string]warehouses.Config{"tested": s.Config})
+	return featuretest.Run(t, "Feature: conformance\nScenario: s\n"+strings.Join(scenarios, "\nScenario: s\n"), map[string]warehouses.Config{"tested": s.Config},
+		featuretest.Tuned(s.tuning))
 }
 
 func (s *suite) fetchesAtMost(t *testing.T, run report.Run, rows int64) {
@@ -70,8 +71,8 @@ func (s *suite) kinds(t *testing.T) {
 
 // oneBucket sums all rows together, where a weak hash lets differences cancel.
 func (s *suite) oneBucket(t *testing.T) {
-	defer func(buckets int64) { assertions.Buckets = buckets }(assertions.Buckets)
-	assertions.Buckets = 1
+	s.tuning.Buckets = 1
+	defer func() { s.tuning.Buckets = 0 }()
 	var names []string
 	for _, k := range s.held {
 		names = append(names, k.name)

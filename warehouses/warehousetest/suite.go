@@ -17,6 +17,7 @@ import (
 
 type suite struct {
 	Harness
+	tuning            assertions.Tuning
 	t                 *testing.T
 	prefix            string
 	dialect, embedded *warehouses.Dialect

@@ -11,6 +11,9 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
@@ -25,11 +28,14 @@ import (
 //	# expect: failed missing=1 extra=0 changed=2 columns=a:1,b:2 says=word
 //
 // In columns, says and never, _ stands for a space too.
-func Run(t testing.TB, text string, configs map[string]warehouses.Config) report.Run {
+func Run(t testing.TB, text string, configs map[string]warehouses.Config, changes ...func(*runner.Options)) report.Run {
 	t.Helper()
 	options := runner.Options{FS: fstest.MapFS{"test.feature": {Data: []byte(text)}}, Warehouses: map[string]settings.Warehouse{}, Outage: time.Second}
 	for name, config := range configs {
 		options.Warehouses[name] = settings.Warehouse{Config: config, Concurrency: settings.DefaultConcurrency, MaxRows: settings.DefaultMaxRows}
+	}
+	for _, change := range changes {
+		change(&options)
 	}
 	run, err := runner.Run(t.Context(), nil, options)
 	if err != nil {
@@ -37,6 +43,21 @@ func Run(t testing.TB, text string, configs map[string]warehouses.Config) report
 	}
 	Expect(t, text, run)
 	return run
+}
+
+// Tuned changes the thresholds of the comparison.
+func Tuned(tuning assertions.Tuning) func(*runner.Options) {
+	return func(o *runner.Options) { o.Tuning = tuning }
+}
+
+// FetchingAtMost sets max_rows_fetched for every warehouse.
+func FetchingAtMost(rows int64) func(*runner.Options) {
+	return func(o *runner.Options) {
+		for name, warehouse := range o.Warehouses {
+			warehouse.MaxRows = rows
+			o.Warehouses[name] = warehouse
+		}
+	}
 }
 
 // Expect holds a run of one feature against the feature's "# expect:" comments.
@@ -73,8 +94,7 @@ func holds(finding report.Outcome, expectation []string) bool {
 			"extra": fmt.Sprint(rows.Extra), "changed": fmt.Sprint(rows.Changed), "waived": fmt.Sprint(rows.Waived), "columns": strings.Join(columns, ",")}
 	}
 	encoded, _ := json.Marshal(finding)
-	plain := strings.NewReplacer("_", " ", `\"`, `"`, `\\`, `\`).Replace
-	said := strings.ToLower(plain(string(encoded)))
+	said := strings.ToLower(strings.ReplaceAll(valuesOf(gjson.ParseBytes(encoded)), "_", " "))
 	for _, fact := range expectation[1:] {
 		name, want, _ := strings.Cut(fact, "=")
 		mentioned := strings.Contains(said, strings.ToLower(strings.ReplaceAll(want, "_", " ")))
@@ -83,4 +103,16 @@ func holds(finding report.Outcome, expectation []string) bool {
 		}
 	}
 	return string(finding.Status) == expectation[0]
+}
+
+// valuesOf gives the values in JSON, one to a line, without the names of members.
+func valuesOf(node gjson.Result) (values string) {
+	if !node.IsObject() && !node.IsArray() {
+		return node.String() + "\n"
+	}
+	node.ForEach(func(_, member gjson.Result) bool {
+		values += valuesOf(member)
+		return true
+	})
+	return values
 }

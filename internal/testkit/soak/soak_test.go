@@ -149,18 +149,16 @@ func TestPlantedFaults(t *testing.T) {
 			for _, side := range pairs[name] {
 				configs[side] = warehouses.Config{URL: warehousetest.URL(t, "postgres")}
 			}
-			defer func(buckets int64) { assertions.Buckets = buckets }(assertions.Buckets)
 			buckets := []int64{1, assertions.Buckets, assertions.Buckets}
 			r := rand.New(rand.NewPCG(*seed, uint64(n)))
 			planted, trials := 0, 0
 			for round := 0; planted < *faultsWanted/len(pairs) && !t.Failed(); round++ {
-				assertions.Buckets = buckets[round%len(buckets)]
 				feature := "Feature: planted faults\n"
 				for _, faults := range []int{0, 1, 1, 1, 2, 5, 100, 100} {
 					generated := newTrial(r, faults)
 					feature, planted, trials = feature+generated.scenario(), planted+generated.faults, trials+1
 				}
-				featuretest.Run(t, feature, configs)
+				featuretest.Run(t, feature, configs, featuretest.Tuned(assertions.Tuning{Buckets: buckets[round%len(buckets)]}))
 			}
 			t.Logf("%d faults in %d pairs of tables", planted, trials)
 		})

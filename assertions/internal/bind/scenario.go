@@ -1,0 +1,138 @@
+// Package bind resolves a scenario against its two relations: it pairs and types
+// the columns, and writes the filters. What it makes does not change afterwards.
+package bind
+
+import (
+	"time"
+
+	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/profile"
+	"github.com/parity/parity/internal/value"
+	"github.com/parity/parity/warehouses"
+)
+
+// Scenario is two sides and how to compare them. Either side may be absent.
+type Scenario struct {
+	Sides [2]Side
+
+	Key        Columns
+	Mappings   []Mapping
+	Ignored    []Ignore
+	Masked     []Columns
+	Rules      []Rule
+	Windows    []Window
+	RowWaivers []RowWaiver
+	MayBeEmpty bool
+	// InTarget copies the source into the target's warehouse and joins there.
+	InTarget bool
+	// Quick lets a small sample explain a failure.
+	Quick bool
+
+	// Now is the one instant from which ages and expiry dates are measured.
+	Now time.Time
+	// UpdateSnapshots writes snapshots instead of comparing with them.
+	UpdateSnapshots bool
+	// DifferencesPath, if set, names the file for every row that the nth check finds to differ.
+	DifferencesPath func(check int) (string, error)
+	Tuning          Tuning
+}
+
+// Tuning lets a test reach with a small table what only large ones do. Zero is the usual value.
+type Tuning struct {
+	// Buckets is how many buckets a first fingerprint has.
+	Buckets int64
+	// PreviewFrom is the stored bytes per column from which a table's first rows are previewed.
+	PreviewFrom int64
+}
+
+// Side is where one side's rows are, and how they are read.
+type Side struct {
+	// Link is nil for a side that is absent or is a snapshot.
+	Link *query.Link
+	// Relation has no From where the scenario names a warehouse and no table.
+	Relation warehouses.Relation
+	// Pinnable says that the relation is a table that is not yet read at a set time.
+	Pinnable bool
+	Snapshot *profile.Profile
+
+	Filters     []SQL
+	NullMarkers []string
+	Computed    []Computed
+	ReadAs      []ReadAs
+	// Invariants are the conditions that checks will ask about.
+	Invariants []string
+}
+
+// Line is a line of the feature. The errors that a line causes carry it.
+type Line int
+
+// LineError is an error that one line of the feature causes.
+type LineError struct {
+	Line Line
+	Err  error
+}
+
+func (e *LineError) Error() string { return e.Err.Error() }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// Blame attaches the line to an error, if there is one.
+func (l Line) Blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &LineError{Line: l, Err: err}
+}
+
+// SQL is a user's condition or expression.
+type SQL struct {
+	Line
+	Text string
+}
+
+// Columns is a list of names as a user wrote it, separated by commas.
+type Columns struct {
+	Line
+	List string
+}
+
+// Mapping pairs columns whose names differ.
+type Mapping struct {
+	Line
+	Names [2]string
+}
+
+// Ignore leaves columns out. A name may hold * for any text.
+type Ignore struct {
+	Columns
+	findings.Waiver
+	WherePresent bool
+}
+
+// RowWaiver lets the rows that meet a condition differ.
+type RowWaiver struct {
+	SQL
+	findings.Waiver
+}
+
+// Computed replaces or adds a column.
+type Computed struct {
+	SQL
+	Column string
+}
+
+// ReadAs declares the kind that a column's text stands for.
+type ReadAs struct {
+	Line
+	Column string
+	Type   warehouses.Type
+}
+
+// Rule loosens the comparison of the columns named, of a kind, or else of all.
+type Rule struct {
+	Columns
+	Kind *warehouses.Kind
+	// Text is the rule as written; Apply sets it.
+	Text  string
+	Apply func(*value.Rules)
+}
