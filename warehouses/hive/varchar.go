@@ -18,13 +18,13 @@ import (
 // isBoundedText finds CHAR and VARCHAR, in which Hive reads each byte that is not UTF-8 as U+FFFD.
 func isBoundedText(t warehouses.Type) bool { return t.Kind == warehouses.Text && t.Length > 0 }
 
-const (
-	isDamaged     warehouses.Template = `instr($1, '\uFFFD') > 0`
-	noSuchCharset                     = "'parity_no_such_charset'"
-	// undamaged gives the text $1, and fails the statement if that holds U+FFFD. Unlike
-	// assert_true, decode is deterministic, and so keeps no filter from pruning partitions.
-	undamaged = "decode(CAST($1 AS BINARY), CASE WHEN " + isDamaged + " THEN " + noSuchCharset + " ELSE 'UTF-8' END)"
-)
+const isDamaged warehouses.Template = `instr($1, '\uFFFD') > 0`
+
+const noSuchCharset = "'parity_no_such_charset'"
+
+// undamaged gives the text $1, and fails the statement if that holds U+FFFD. Unlike
+// assert_true, decode is deterministic, and so keeps no filter from pruning partitions.
+const undamaged = "decode(CAST($1 AS BINARY), CASE WHEN " + isDamaged + " THEN " + noSuchCharset + " ELSE 'UTF-8' END)"
 
 // connection is a session that makes up for what the server leaves out of its results and errors.
 type connection struct {

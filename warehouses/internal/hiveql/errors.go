@@ -41,7 +41,7 @@ func (r Refusal) Error() string { return r.message }
 // Is lets [errors.Is] see [warehouses.ErrNoTable] and [warehouses.ErrOverflow].
 func (r Refusal) Is(target error) bool {
 	for meaning, codes := range meanings {
-		if meaning == target && slices.Contains(codes, r.Code) { //nolint:errorlint // Is compares one link of a chain
+		if meaning == target && slices.Contains(codes, r.Code) {
 			return true
 		}
 	}

@@ -79,7 +79,7 @@ func (b backend) probe(ctx context.Context, config pgconn.Config) error {
 		return fmt.Errorf("%s does not answer a new connection either", b.address)
 	}
 	if err != nil {
-		return nil //nolint:nilerr // see above
+		return nil
 	}
 	defer func() { _ = pg.Close(ctx) }()
 	found := pg.ExecParams(ctx, isNotWorking, [][]byte{fmt.Append(nil, b.pid), []byte(b.applicationName)}, nil, nil, nil).Read()
