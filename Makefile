@@ -24,11 +24,11 @@ test:
 
 # The clusters run in turn, since each keeps a small machine busy.
 test-engines:
-	$(WITH) postgres s3 glue chromium -- $(TEST) ./...
+	$(WITH) postgres s3 glue chromium azurite seaweedfs deltalake pyiceberg -- $(TEST) ./...
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
 	$(WITH) postgres hive -- sh -c '$(TEST) ./warehouses/hive && $(TEST) -run Hive ./warehouses/bigquery'
-	$(WITH) s3 glue trino -- $(TEST) ./warehouses/trino
+	$(WITH) s3 glue trino -- sh -c '$(TEST) ./warehouses/trino && $(TEST) -run Trino ./warehouses/glue'
 
 test-race:
 	$(WITH) postgres -- $(TEST) -race -run TestManyScenarios ./internal/runner

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
+	"io"
 	"net/url"
 	"strings"
 	"testing"
@@ -72,6 +74,27 @@ func (b *Bucket) Put(objects map[string]string) {
 		_, err := b.client.PutObject(context.Background(), &s3.PutObjectInput{Bucket: &b.Name, Key: &key, Body: strings.NewReader(content)})
 		must(b.t, err)
 	}
+}
+
+// Objects gives the content of the objects below a prefix, by their keys.
+func (b *Bucket) Objects(prefix string) map[string]string {
+	b.t.Helper()
+	listing, err := b.client.ListObjectsV2(context.Background(), &s3.ListObjectsV2Input{Bucket: &b.Name, Prefix: &prefix})
+	must(b.t, err)
+	objects := map[string]string{}
+	for _, object := range listing.Contents {
+		reply, err := b.client.GetObject(context.Background(), &s3.GetObjectInput{Bucket: &b.Name, Key: object.Key})
+		must(b.t, err)
+		content, err := io.ReadAll(reply.Body)
+		must(b.t, errors.Join(err, reply.Body.Close()))
+		objects[*object.Key] = string(content)
+	}
+	return objects
+}
+
+// Properties signs in to an S3 server as Iceberg's clients do.
+func Properties(endpoint string) map[string]string {
+	return map[string]string{"s3.endpoint": endpoint, "s3.region": region, "s3.access-key-id": key, "s3.secret-access-key": key}
 }
 
 // Delete removes an object.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +46,24 @@ func Write(t testing.TB, writer string, arguments ...string) string {
 		t.Fatalf("%s: %v\n%s", writer, err, &problems)
 	}
 	return strings.TrimSpace(string(printed))
+}
+
+// Arguments spells the properties of a catalog for pyiceberg's script.
+func Arguments(properties map[string]string) (arguments []string) {
+	for name, value := range properties {
+		arguments = append(arguments, name+"="+value)
+	}
+	return arguments
+}
+
+// LastMetadata gives the key and the content of the last metadata file that pyiceberg's script wrote to a bucket.
+func LastMetadata(bucket *awstest.Bucket) (key, content string) {
+	for name, text := range bucket.Objects("shop/orders/metadata/") {
+		if strings.HasSuffix(name, ".json") && name > key {
+			key, content = name, text
+		}
+	}
+	return key, content
 }
 
 // Workspace opens the embedded engine for the length of the test.
@@ -94,6 +113,25 @@ func Versions(t testing.TB, relation warehouses.Relation, column string) (bounds
 		}
 	}
 	return strings.Join(all, ", "), marks
+}
+
+// Catalog shows the tables of a session's schemas, or of the named ones, with their columns and partitioning.
+func Catalog(t testing.TB, session warehouses.Session, only ...string) string {
+	t.Helper()
+	schemas, err := session.(warehouses.Catalog).Schemas(context.Background())
+	Must(t, err)
+	var names, all []string
+	for _, schema := range schemas {
+		if only == nil || slices.Contains(only, schema.Name) {
+			names = append(names, schema.Name)
+		}
+	}
+	tables, err := session.(warehouses.Catalog).TablesIn(context.Background(), names)
+	Must(t, err)
+	for _, table := range tables {
+		all = append(all, fmt.Sprintf("%s.%s%s by %s", table.Schema, table.Name, warehouses.ColumnNames(table.Columns), table.PartitionedBy))
+	}
+	return strings.Join(all, ", ")
 }
 
 // Kept counts the marks that two sets share.

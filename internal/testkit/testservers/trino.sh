@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Trino with the catalogs memory, which holds every type; iceberg, which keeps its
-# tables in the s3 and glue servers; hive, for files on s3; and tpch.
+# tables in the s3 and glue servers; hive and delta, for files on s3; and tpch.
 # PARITY_TEST_TRINO names memory.default. The user "restricted" may set no catalog's session property.
 : "${PARITY_TEST_S3:?trino needs the s3 server first}" "${PARITY_TEST_GLUE:?trino needs the glue server first}"
 conda_install trino-434 --no-deps trino-server=434
@@ -9,7 +9,7 @@ conda_install jdk-17 openjdk=17
 trino_home=$installs/trino-434/opt/trino-server
 port=$(free_port)
 mkdir -p "$state/etc/catalog" "$state/plugin" "$state/tmp"
-ln -s "$trino_home"/plugin/{memory,iceberg,hive,tpch} "$state/plugin"
+ln -s "$trino_home"/plugin/{memory,iceberg,hive,delta-lake,tpch} "$state/plugin"
 create_bucket iceberg
 
 cat >"$state/etc/config.properties" <<END
@@ -47,6 +47,13 @@ connector.name=hive
 hive.metastore=file
 hive.metastore.catalog.dir=file://$state/metastore
 hive.security=allow-all
+$trino_s3
+END
+cat >"$state/etc/catalog/delta.properties" <<END
+connector.name=delta_lake
+hive.metastore=file
+hive.metastore.catalog.dir=file://$state/delta-metastore
+delta.enable-non-concurrent-writes=true
 $trino_s3
 END
 
