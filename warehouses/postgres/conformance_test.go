@@ -15,7 +15,6 @@ func TestConformance(t *testing.T) {
 		Nested:     `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS place) AS nested`,
 		JSONLeaves: "ARRAY[CAST($1 AS jsonb)] AS items, CAST(ROW(CAST($1 AS json)) AS holder) AS fields",
 		Slow:       asleep,
-		Limits:     map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"},
 	})
 	wantEqual(t, s.ask(stagedTables), "0")
 }

@@ -27,7 +27,6 @@ func TestConformance(t *testing.T) {
 	harness := warehousetest.Harness{Config: database.Config, Exec: database.Exec, Nested: hs2test.Nested, Slow: hs2test.SparkSlow}
 	if hasVariants(t, database) {
 		harness.JSONLeaves = "array(parse_json($1)) AS items, named_struct('j', parse_json($1)) AS fields"
-		harness.Limits = map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"}
 	}
 	warehousetest.Run(t, harness)
 }

@@ -24,7 +24,6 @@ func TestConformance(t *testing.T) {
 		Nested:     `SELECT ARRAY[1, NULL, 3] AS numbers, ARRAY['a"b', 'c,d'] AS words, CAST(ROW('Oslo', 150) AS ROW(city varchar, zip integer)) AS nested`,
 		JSONLeaves: "ARRAY[json_parse($1)] AS items, CAST(ROW(json_parse($1)) AS ROW(j json)) AS fields",
 		Slow:       slow,
-		Limits:     map[string]string{"json leaves": "fingerprints take a JSON leaf for a string with its text"},
 	})
 }
 
