@@ -32,7 +32,7 @@ var sideSteps = []*Definition{
 		given:    func(s *sentence) { s.input().Warehouse, s.input().WarehouseLine = s.text("name"), s.line },
 	},
 	{
-		Meaning:  "CSV, TSV, JSON, JSON Lines, Parquet, Avro or a workbook: a file, a glob, a partitioned folder or an `s3://` location. Paths start at the feature file.",
+		Meaning:  "CSV, TSV, JSON, JSON Lines, Parquet, Avro or a workbook: a file, a glob, a partitioned folder, or a Delta or Iceberg table, on disk or on object storage. Paths start at the feature file.",
 		Examples: []string{`the source file "orders.csv"`},
 		syntax:   `the {side} files?(?: is| are)? "{path}"`,
 		given:    func(s *sentence) { s.give(File, s.text("path")) },
@@ -118,7 +118,7 @@ var sideSteps = []*Definition{
 		given:    func(s *sentence) { s.give(Snapshot, s.text("path")) },
 	},
 	{
-		Meaning:  "The table as it was, where the engine can travel in time.",
+		Meaning:  "The table as it was: a Delta or Iceberg table, or one in an engine that can travel in time.",
 		Examples: []string{`the source as of "2027-01-01 00:00:00Z"`},
 		syntax:   `the {side}(?: table)?(?: is)? as of "{time}"`,
 		given:    func(s *sentence) { s.input().AsOf = s.instant("time").Time() },

@@ -31,6 +31,8 @@ type Table struct {
 	PartitionedBy []string
 	// MayBeEmpty says that the catalog knows of no rows. Only a query can confirm that.
 	MayBeEmpty bool
+	// Import is a package that a Go suite needs for this table, beside its engine's.
+	Import string
 }
 
 // ForeignKey says that some columns refer to columns of another table.

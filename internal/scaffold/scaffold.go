@@ -101,7 +101,7 @@ func (s *suite) write(ctx context.Context) error {
 	if ctx.Err() != nil { // a feature cut short would be kept for good
 		return context.Cause(ctx)
 	}
-	err = errors.Join(s.writeSettings(), s.writeTest())
+	err = errors.Join(s.writeSettings(), s.writeTest(entries))
 	if err == nil && isNew {
 		err = s.writeConventions(entries, proposals)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parity/parity/internal/estate"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -68,7 +69,7 @@ func (s *suite) withVariables(side value.Side, url string) string {
 }
 
 // writeTest writes the Go test, in the package of any Go files beside it.
-func (s *suite) writeTest() error {
+func (s *suite) writeTest(entries []*estate.Entry) error {
 	var imports []string
 	for _, home := range s.homes {
 		path, err := warehouses.ImportPath(home.Settings.URL)
@@ -76,6 +77,13 @@ func (s *suite) writeTest() error {
 			return err
 		}
 		imports = append(imports, path)
+	}
+	for _, entry := range entries {
+		for _, table := range []*warehouses.Table{entry.Table, entry.Target.Table} {
+			if table != nil && table.Import != "" {
+				imports = append(imports, table.Import)
+			}
+		}
 	}
 	slices.Sort(imports)
 	beside, _ := build.ImportDir(s.dir, 0) // there may be none

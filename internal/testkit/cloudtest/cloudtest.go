@@ -134,7 +134,7 @@ func catalog(t *testing.T, bucket Bucket) {
 		"db/sales/orders/_delta_log/00000000000000000000.json": `{"protocol":{"minReaderVersion":1}} {"metaData":{"format":{"provider":"parquet"},"partitionColumns":["day"],
 			"schemaString":"{\"fields\":[{\"name\":\"id\",\"type\":\"long\"},{\"name\":\"day\",\"type\":\"date\"}]}"}}`,
 	})
-	laketest.Want(t, laketest.Catalog(t, awstest.Begin(t, bucket.Config("db"))), "main.events[] by [day hour], main.people[] by [], sales.orders[id day] by [day]")
+	laketest.Want(t, laketest.Catalog(t, awstest.Begin(t, bucket.Config("db"))), ".events[] by [day hour], .people[] by [], sales.orders[id day] by [day]")
 }
 
 func deltalake(t *testing.T, bucket Bucket) {

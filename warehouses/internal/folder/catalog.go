@@ -14,8 +14,8 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-// topLevel names the schema of the tables directly in the folder.
-const topLevel = "main"
+// topLevel is the schema of the tables directly in the folder, whose names are bare.
+const topLevel = ""
 
 // Schemas implements [warehouses.Catalog]. A subfolder is a schema if it holds
 // Delta or Iceberg tables. Any other could as well be one table in parts.
@@ -41,7 +41,7 @@ func isTableFolder(entry fs.DirEntry) bool {
 }
 
 func (s *Session) isSchema(ctx context.Context, entry fs.DirEntry) (bool, error) {
-	if !isTableFolder(entry) || entry.Name() == topLevel {
+	if !isTableFolder(entry) {
 		return false, nil
 	}
 	folder := locationOf(s.Root, entry)
