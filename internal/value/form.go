@@ -101,7 +101,9 @@ func (f Form) normalise(v Value, t warehouses.Type, side Side, reading Reading) 
 	}
 	switch v.Class {
 	case Unreadable:
-		v.apart = side.String()[0]
+		if !v.stored {
+			v.apart = side.String()[0]
+		}
 	case Text:
 		if rules.IgnoreCase {
 			v.text = FoldCase(v.text)

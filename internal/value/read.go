@@ -53,6 +53,8 @@ func (r Reading) Read(text string, t warehouses.Type) Value {
 func Decode(text string, t warehouses.Type) Value {
 	v := Reading{printed: true}.Read(text, t)
 	switch {
+	case v.Class == Unreadable && (t.Kind.IsInstant() || t.Kind == warehouses.Time):
+		v = impossibleTime(text)
 	case t.Padded:
 		v.text = strings.TrimRight(v.text, " ")
 	case t.Kind == warehouses.TimestampTZ:
@@ -61,6 +63,15 @@ func Decode(text string, t warehouses.Type) Value {
 		v = decodeLeaves(v, t)
 	}
 	return v
+}
+
+// impossibleTime is a date or a time that an engine stores and no calendar or clock has,
+// such as 0000-00-00 or 25:00:00. It matches only its like, at any number of decimals.
+func impossibleTime(text string) Value {
+	if strings.Contains(text, ".") {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return Value{Class: Unreadable, text: strings.TrimSuffix(text, " 00:00:00"), stored: true}
 }
 
 func decodeLeaves(v Value, t warehouses.Type) Value {

@@ -55,6 +55,7 @@ type Value struct {
 	zoned  bool // the instant's zone was given
 	date   bool // the instant was given as a date
 	inJSON bool // JSON has numbers and booleans, so this text is not one of them
+	stored bool // the unreadable text is an engine's own value of its type
 	apart  byte // values with different marks never match
 }
 
