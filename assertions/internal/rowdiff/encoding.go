@@ -61,11 +61,16 @@ func encodeSide(c *bind.Column, table *bind.Table, tables [2]*bind.Table) (encod
 		return o.Expr, false
 	case embedded && (!nested || !bothEmbedded && printsAlike):
 		return query.Text(table.InGo(c, func(normal value.Value) string { return normal.Print(c.Form.Type) })), !nested
+	case c.Form.Type.Kind == warehouses.Boolean && o.Type.Kind == warehouses.Integer && o.ReadAs != nil && o.Path == nil && !embedded:
+		return query.Text(integerAsBoolean.Of(o.SQL, "'unreadable in the "+table.Side.String()+"'")), false
 	case !embedded && readsAsPrinted(c, table.Side, o, other):
 		return o.Expr, false
 	}
 	return query.Expr{}, false
 }
+
+// integerAsBoolean prints the flag $1 of an engine that has no booleans, and gives $2 for any other number.
+const integerAsBoolean warehouses.Template = "CASE WHEN $1 = 0 THEN 'false' WHEN $1 = 1 THEN 'true' WHEN $1 IS NOT NULL THEN $2 END"
 
 func isNested(t warehouses.Type) bool { return t.Kind.IsNested() || t.Kind == warehouses.JSON }
 
