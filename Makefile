@@ -24,7 +24,7 @@ test:
 
 # The clusters run in turn, since each keeps a small machine busy.
 test-engines:
-	$(WITH) postgres s3 glue chromium azurite seaweedfs deltalake pyiceberg -- $(TEST) ./...
+	$(WITH) postgres mysql8 mysql9 mariadb s3 glue chromium azurite seaweedfs deltalake pyiceberg -- $(TEST) ./...
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
 	$(WITH) postgres hive -- sh -c '$(TEST) ./warehouses/hive && $(TEST) -run Hive ./warehouses/bigquery'
@@ -46,10 +46,10 @@ mutants:
 	$(WITH) postgres -- internal/testkit/soak/mutate
 
 soak: mutants
-	$(WITH) postgres -- go test -count=1 -timeout 0 -v ./internal/testkit/soak -faults $(FAULTS)
+	$(WITH) postgres mysql8 mysql9 mariadb -- go test -count=1 -timeout 0 -v ./internal/testkit/soak -faults $(FAULTS)
 
 bench: bin/parity
-	$(WITH) postgres peers -- go run ./internal/testkit/bench $(BENCH)
+	$(WITH) postgres mysql8 peers -- go run ./internal/testkit/bench $(BENCH)
 	go test -run '^$$' -bench ArrowAgainstRows ./warehouses/snowflake
 
 dist: bin/parity

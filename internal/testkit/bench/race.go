@@ -17,6 +17,7 @@ func (b *bench) race() {
 	parquet := func(name string) side { return side{file: b.parquet(name, 1)} }
 	duckDB := func(name string) side { return side{name: name, url: "duckdb:" + b.duckDB(name)} }
 	postgres := func(name string) side { return side{url: b.postgres(name)} }
+	mysql := func(name string) side { return side{url: b.mysql(name)} }
 	fmt.Print("| Pair | Copy | Command | `go test` | Memory | Scans | Fetched | Peers: time, memory, times slower (goal) |\n|---|---|--:|--:|--:|--:|--:|---|\n")
 	for _, pair := range []struct {
 		name           string
@@ -27,6 +28,7 @@ func (b *bench) race() {
 		{"DuckDB tables", duckDB, duckDB, []rival{{reladiff, [3]float64{5, 3, 4}}}},
 		{"PostgreSQL to PostgreSQL", postgres, postgres, []rival{{reladiff, [3]float64{3, 3, 5}}}},
 		{"PostgreSQL to DuckDB", postgres, duckDB, []rival{{reladiff, [3]float64{2.5, 2.5, 5}}}},
+		{"MySQL to PostgreSQL", mysql, postgres, []rival{{reladiff, [3]float64{3, 3, 3}}}},
 		{"PostgreSQL to Parquet", postgres, parquet, nil},
 	} {
 		rivals := slices.DeleteFunc(pair.rivals, func(r rival) bool { return !r.isPresent() })
@@ -56,7 +58,7 @@ func (b *bench) heat(name string, j job, rivals []rival, variant int) {
 		}
 		peers = append(peers, b.target(theirs.seconds >= goal*ours.seconds, figure, name))
 	}
-	servers := float64(strings.Count(j.sides[0].url+j.sides[1].url, "postgres://"))
+	servers := float64(strings.Count(j.sides[0].url+j.sides[1].url, "://"))
 	fetched := 100 * float64(found.Cost.RowsFetched) / max(1, servers) / float64(found.Scenarios[0].Checks[0].Rows.Source)
 	scans, megabytes := found.scans(j.sides[0]), max(ours.megabytes, outcomes[1].megabytes)
 	fmt.Printf("| %s | %.2f s | %.2f s | %s | %s | %s | %s |\n", name, ours.seconds, outcomes[1].seconds,

@@ -1,9 +1,9 @@
 package soak
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
-	"maps"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -19,13 +19,24 @@ import (
 )
 
 var (
-	faultsWanted = flag.Int("faults", 1200, "how many faults to plant, over all pairs of engines")
+	faultsWanted = flag.Int("faults", 2100, "how many faults to plant, over all pairs of engines")
 	seed         = flag.Uint64("seed", 1, "the seed of the generated tables")
 )
+
+// pair gives each side's test server. A side with none is the embedded engine.
+type pair map[string]string
+
+func (p pair) String() string {
+	return cmp.Or(p["source"], "embedded") + " to " + cmp.Or(p["target"], "embedded")
+}
+
+var pairs = []pair{{}, {"target": "postgres"}, {"source": "postgres", "target": "postgres"}, {"source": "postgres"},
+	{"source": "mysql9", "target": "postgres"}, {"target": "mysql8"}, {"source": "mariadb", "target": "mysql9"}}
 
 // trial is one generated pair of tables.
 type trial struct {
 	*rand.Rand
+	servers        pair
 	kinds          []kind
 	names          []string
 	source, target []row
@@ -33,8 +44,12 @@ type trial struct {
 }
 
 // newTrial plants up to the given number of faults, each in rows of its own.
-func newTrial(r *rand.Rand, faults int) *trial {
-	t := &trial{Rand: r, kinds: []kind{kinds[0]}, names: []string{"k"}}
+func newTrial(r *rand.Rand, servers pair, faults int) *trial {
+	kinds := kinds
+	if isMySQL(servers["source"]) || isMySQL(servers["target"]) {
+		kinds = mysqlKinds()
+	}
+	t := &trial{Rand: r, servers: servers, kinds: []kind{kinds[0]}, names: []string{"k"}}
 	for i := range 1 + r.IntN(4) {
 		t.kinds = append(t.kinds, oneOf(r, kinds...))
 		t.names = append(t.names, fmt.Sprintf("%s_%d", t.kinds[i+1].name, i))
@@ -88,15 +103,26 @@ func (t *trial) side(name string, rows []row) string {
 	for i, k := range t.kinds {
 		types[i] = oneOf(t.Rand, k.types...)
 	}
-	lines := make([]string, len(rows))
+	literal, query := kind.literal, valuesRows
+	if isMySQL(t.servers[name]) {
+		literal, query = kind.mysqlLiteral, mysqlRows
+	}
+	literals := make([][]string, len(rows))
 	for n, r := range rows {
-		literals := make([]string, len(r))
 		for i, c := range r {
-			literals[i] = t.kinds[i].literal(c, types[i])
+			literals[n] = append(literals[n], literal(t.kinds[i], c, types[i]))
 		}
+	}
+	return fmt.Sprintf("Given the %s query:\n\"\"\"\n%s\n\"\"\"\n", name, query(literals, t.names))
+}
+
+// valuesRows writes a query of rows of literals.
+func valuesRows(rows [][]string, names []string) string {
+	lines := make([]string, len(rows))
+	for n, literals := range rows {
 		lines[n] = "(" + strings.Join(literals, ", ") + ")"
 	}
-	return fmt.Sprintf("Given the %s query:\n\"\"\"\nselect * from (values\n%s\n) t(%s)\n\"\"\"\n", name, strings.Join(lines, ",\n"), strings.Join(t.names, ", "))
+	return fmt.Sprintf("select * from (values\n%s\n) t(%s)", strings.Join(lines, ",\n"), strings.Join(names, ", "))
 }
 
 // scenario writes the trial, with what the reference expects of each step.
@@ -142,12 +168,11 @@ func (t *trial) scenario() string {
 // TestPlantedFaults runs trials with no fault, one fault and many. In one of
 // three rounds all rows share a bucket, where faults could cancel.
 func TestPlantedFaults(t *testing.T) {
-	pairs := map[string][]string{"embedded": nil, "postgres to embedded": {"source"}, "embedded to postgres": {"target"}, "postgres": {"source", "target"}}
-	for n, name := range slices.Sorted(maps.Keys(pairs)) {
-		t.Run(name, func(t *testing.T) {
+	for n, servers := range pairs {
+		t.Run(servers.String(), func(t *testing.T) {
 			configs := map[string]warehouses.Config{}
-			for _, side := range pairs[name] {
-				configs[side] = warehouses.Config{URL: warehousetest.URL(t, "postgres")}
+			for side, server := range servers {
+				configs[side] = warehouses.Config{URL: warehousetest.URL(t, server)}
 			}
 			buckets := []int64{1, assertions.Buckets, assertions.Buckets}
 			r := rand.New(rand.NewPCG(*seed, uint64(n)))
@@ -155,7 +180,7 @@ func TestPlantedFaults(t *testing.T) {
 			for round := 0; planted < *faultsWanted/len(pairs) && !t.Failed(); round++ {
 				feature := "Feature: planted faults\n"
 				for _, faults := range []int{0, 1, 1, 1, 2, 5, 100, 100} {
-					generated := newTrial(r, faults)
+					generated := newTrial(r, servers, faults)
 					feature, planted, trials = feature+generated.scenario(), planted+generated.faults, trials+1
 				}
 				featuretest.Run(t, feature, configs, featuretest.Tuned(assertions.Tuning{Buckets: buckets[round%len(buckets)]}))
