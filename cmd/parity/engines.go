@@ -10,10 +10,12 @@ import (
 	_ "github.com/parity/parity/warehouses/gs"
 	_ "github.com/parity/parity/warehouses/hive"
 	_ "github.com/parity/parity/warehouses/iceberg"
+	_ "github.com/parity/parity/warehouses/mysql"
 	_ "github.com/parity/parity/warehouses/postgres"
 	_ "github.com/parity/parity/warehouses/redshift"
 	_ "github.com/parity/parity/warehouses/s3"
 	_ "github.com/parity/parity/warehouses/snowflake"
 	_ "github.com/parity/parity/warehouses/spark"
+	_ "github.com/parity/parity/warehouses/sqlserver"
 	_ "github.com/parity/parity/warehouses/trino"
 )
