@@ -3,6 +3,7 @@
 package abfss
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	azblob "github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/bloberror"
@@ -86,7 +88,7 @@ func (a account) store() (*objects.Store, error) {
 	client, err := a.signIn(&azservice.ClientOptions{ClientOptions: policy.ClientOptions{
 		Transport: &http.Client{Transport: transport}, Telemetry: policy.TelemetryOptions{Disabled: true},
 		Retry:           policy.RetryOptions{MaxRetries: objects.Attempts - 1, RetryDelay: objects.Limits.Backoff / 16, MaxRetryDelay: objects.Limits.Backoff},
-		PerCallPolicies: []policy.Policy{plainNames{}},
+		PerCallPolicies: []policy.Policy{plainNames{}, wholeListings{}},
 	}})
 	if err != nil {
 		return nil, err
@@ -139,6 +141,20 @@ func (plainNames) Do(request *policy.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return request.Next()
+}
+
+// wholeListings refuses a reply that is no listing, such as a proxy's notice, on which the libraries would panic.
+type wholeListings struct{}
+
+func (wholeListings) Do(request *policy.Request) (*http.Response, error) {
+	reply, err := request.Next()
+	if err != nil || reply.StatusCode != http.StatusOK || request.Raw().URL.Query().Get("comp") != "list" {
+		return reply, err
+	}
+	if body, err := runtime.Payload(reply); err != nil || !bytes.Contains(body, []byte("<Blobs")) {
+		return nil, network.Transient(errors.New("the listing broke off"))
+	}
+	return reply, nil
 }
 
 type service struct {

@@ -3,6 +3,8 @@ package abfss_test
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -78,6 +80,12 @@ func TestASharedAccessSignatureAndFoldersThatAreBlobs(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "not in the storage account parity") {
 		t.Errorf("another account: got %v, want a refusal", err)
 	}
+}
+
+func TestAReplyThatIsNoListing(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer server.Close()
+	laketest.Want(t, cloudtest.Refusal(t, bucket{name: "c", endpoint: server.URL}.Config("")), "error: the listing broke off")
 }
 
 func TestSignIn(t *testing.T) {

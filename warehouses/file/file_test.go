@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/parity/parity/internal/testkit/laketest"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"
 	_ "github.com/parity/parity/warehouses/file"
@@ -58,6 +59,20 @@ func TestTables(t *testing.T) {
 		if got := fmt.Sprint(warehouses.ColumnNames(table.Columns), err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
+	}
+}
+
+func TestCatalogAndIdentity(t *testing.T) {
+	session := begin(t)
+	laketest.Want(t, laketest.Catalog(t, session), ".Orders[] by [], .events[] by [day], .sales[] by [], .twice[] by []")
+	identities := map[string]bool{}
+	for _, name := range []string{"orders", "Orders.CSV", "events"} {
+		table, err := session.Table(t.Context(), warehouses.Name{{Text: name}})
+		check(t, err)
+		identities[table.Identity] = true
+	}
+	if len(identities) != 2 || identities[""] {
+		t.Errorf("two tables, one of them by two names, have the identities %v", identities)
 	}
 }
 
