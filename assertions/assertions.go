@@ -19,24 +19,25 @@ import (
 //
 //revive:disable:exported
 type (
-	Scenario  = bind.Scenario
-	Side      = bind.Side
-	Tuning    = bind.Tuning
-	Line      = bind.Line
-	LineError = bind.LineError
-	SQL       = bind.SQL
-	Columns   = bind.Columns
-	Mapping   = bind.Mapping
-	Ignore    = bind.Ignore
-	RowWaiver = bind.RowWaiver
-	Computed  = bind.Computed
-	ReadAs    = bind.ReadAs
-	Rule      = bind.Rule
-	Window    = bind.Window
-	Waiver    = findings.Waiver
-	Tolerance = findings.Tolerance
-	Unit      = findings.Unit
-	Statistic = stats.Statistic
+	Scenario   = bind.Scenario
+	Side       = bind.Side
+	Tuning     = bind.Tuning
+	Line       = bind.Line
+	LineError  = bind.LineError
+	SQL        = bind.SQL
+	Columns    = bind.Columns
+	Mapping    = bind.Mapping
+	Ignore     = bind.Ignore
+	RowWaiver  = bind.RowWaiver
+	Computed   = bind.Computed
+	NullMarker = bind.NullMarker
+	ReadAs     = bind.ReadAs
+	Rule       = bind.Rule
+	Window     = bind.Window
+	Waiver     = findings.Waiver
+	Tolerance  = findings.Tolerance
+	Unit       = findings.Unit
+	Statistic  = stats.Statistic
 	// SideName is the source or the target.
 	SideName = value.Side
 )

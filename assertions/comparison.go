@@ -83,7 +83,11 @@ func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 	case errors.Is(err, bind.ErrNoColumn), errors.Is(err, query.ErrMoved), errors.As(err, new(*rowdiff.OverLimitError)):
 		return findings.Unchecked(err)
 	}
-	return findings.Unchecked(maskedError{err, c.scenario.Mask(err.Error())})
+	scenario := c.scenario
+	if c.plan != nil {
+		scenario = c.plan.Scenario // it has only the masks that fit
+	}
+	return findings.Unchecked(maskedError{err, scenario.Mask(err.Error())})
 }
 
 // maskedError is an error whose message may have held a masked value.
@@ -131,6 +135,26 @@ func (c *Comparison) Terms() []Term {
 		return nil
 	}
 	return slices.Concat(c.plan.Terms, c.pins)
+}
+
+// Applied lists the lines of the steps that fit the two sides.
+func (c *Comparison) Applied() []int {
+	if c.plan == nil {
+		return nil
+	}
+	lines := slices.Clone(c.plan.Applied)
+	for _, term := range c.plan.Terms {
+		lines = append(lines, term.Line)
+	}
+	return lines
+}
+
+// RedactSQL blots out the constants of a user's SQL if it reads a masked column, under either side's name.
+func (c *Comparison) RedactSQL(sql string) string {
+	if c.plan == nil {
+		return c.scenario.Redact(sql)
+	}
+	return c.plan.Scenario.Redact(sql)
 }
 
 // Coverage says what is compared and what is left out. It is nil for a scenario about one side.

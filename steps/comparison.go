@@ -42,18 +42,21 @@ var comparisonSteps = []*Definition{
 		Meaning:  "The columns that pair rows. With none, the declared primary key is used, or else the whole row.",
 		Examples: []string{`the key "region, id"`, `the key is "id"`},
 		syntax:   `the keys?(?: is| are)? "{list}"`,
+		fit:      WhereItFits,
 		given:    func(s *sentence) { s.comparison().Key = s.columns() },
 	},
 	{
 		Meaning:  "A window on any engine. Both ends count, and a date takes its whole day. On a server, a text column must hold ISO dates or times in UTC.",
 		Examples: []string{`only rows where "created_at" is between "2013-02-01" and "2023-02-28"`},
 		syntax:   `only rows? where "{column}" is between "{from}" and "{to}"`,
+		fit:      MustFit,
 		given:    readBetween,
 	},
 	{
 		Meaning:  "Leaves out rows that may still be on their way, and keeps those with no time. Both sides use one instant.",
 		Examples: []string{`only rows where "created_at" is older than 2 hours`},
 		syntax:   `only rows? where "{column}" is older than (?P<age>.+?)`,
+		fit:      MustFit,
 		given: func(s *sentence) {
 			s.window(value.Value{}, value.OfTime(s.comparison().Now.Add(-s.age()).Truncate(time.Second)), true)
 		},
@@ -62,6 +65,7 @@ var comparisonSteps = []*Definition{
 		Meaning:  "Whole days in UTC, up to the end of yesterday.",
 		Examples: []string{`only rows where "created_at" is in the last 3 whole days`},
 		syntax:   `only rows? where "{column}" is in the last(?: (?P<days>\d{1,5}))? whole days?`,
+		fit:      MustFit,
 		given: func(s *sentence) {
 			days, now := int64(1), s.comparison().Now.UTC()
 			if s.has("days") {
@@ -84,6 +88,7 @@ var comparisonSteps = []*Definition{
 		Meaning:  "Columns whose names differ. Either name may reach into a nested column. Later steps use the source's name.",
 		Examples: []string{"the columns are mapped:\n| source | target |\n| amount | amount |"},
 		syntax:   `the columns? (?:is|are) mapped:?`,
+		fit:      MustFit,
 		takes:    dataTable,
 		given: func(s *sentence) {
 			rows, lines := s.table(2, "source", "target")
@@ -95,10 +100,16 @@ var comparisonSteps = []*Definition{
 	{
 		Meaning: "Columns to leave out. `*` stands for any text. After the day named, they count again.",
 		Examples: []string{`the columns "email, status" are ignored`, `the columns "etl_*" are ignored where present`,
+			`the columns "_dlt_*" are ignored where only the target has them`,
 			`the column "amount" is ignored until "2027-03-01" because "not ported yet"`},
-		syntax: `{columns} ignored(?P<present> where present)?{waiver}`,
+		syntax: `{columns} ignored(?:(?P<present> where present)|(?P<added> where only the target has (?:it|them)))?{waiver}`,
+		fit:    MustFit,
 		given: func(s *sentence) {
-			s.comparison().Ignored = append(s.comparison().Ignored, assertions.Ignore{Columns: s.columns(), Waiver: s.waiver(), WherePresent: s.has("present")})
+			s.comparison().Ignored = append(s.comparison().Ignored, assertions.Ignore{Columns: s.columns(), Waiver: s.waiver(),
+				WherePresent: s.has("present"), TargetOnly: s.has("added")})
+			if s.has("present") {
+				s.fit = WhereItFits
+			}
 		},
 	},
 	{
@@ -113,12 +124,14 @@ var comparisonSteps = []*Definition{
 		Meaning:  "Columns that are compared, and never shown or written to a report.",
 		Examples: []string{`the column "email" is masked`},
 		syntax:   `{columns} masked`,
+		fit:      MustFit,
 		given:    func(s *sentence) { s.comparison().Masked = append(s.comparison().Masked, s.columns()) },
 	},
 	{
 		Meaning:  "The kind that a column's text stands for. A value that cannot be read so is reported, never dropped.",
 		Examples: []string{`the source column "id" is read as integer`},
 		syntax:   `the {side} column "{column}" is read as(?: an?)? (?P<type>.+?)`,
+		fit:      MustFit,
 		given: func(s *sentence) {
 			side := &s.comparison().Sides[s.side()]
 			side.ReadAs = append(side.ReadAs, assertions.ReadAs{Line: s.line, Column: s.text("column"), Type: s.typeNamed(s.words["type"])})
@@ -134,12 +147,17 @@ var comparisonSteps = []*Definition{
 		},
 	},
 	{
-		Meaning:  "A value that stands for NULL, in every column that can hold it.",
-		Examples: []string{`"NA" means null in the source`},
-		syntax:   `"{marker}" means null(?: in the {side})?`,
+		Meaning:  "A value that stands for NULL, in the columns named, or else in every column that can hold it.",
+		Examples: []string{`"NA" means null in the source`, `"0" means null in the source columns "*name"`},
+		syntax:   `"{marker}" means null(?: in the {side})?(?P<some>(?: in the)? columns? "{list}")?`,
+		fit:      MustFit,
 		given: func(s *sentence) {
+			marker := assertions.NullMarker{Columns: assertions.Columns{Line: s.line}, Text: s.optional("marker")}
+			if s.has("some") {
+				marker.Columns = s.columns()
+			}
 			for _, side := range s.sides() {
-				s.comparison().Sides[side].NullMarkers = append(s.comparison().Sides[side].NullMarkers, s.optional("marker"))
+				s.comparison().Sides[side].NullMarkers = append(s.comparison().Sides[side].NullMarkers, marker)
 			}
 		},
 	},
@@ -165,6 +183,7 @@ var comparisonSteps = []*Definition{
 		Meaning:  "[Rules](#rules) for a column, a list of columns, a kind (`every float`, `every number`) or `*`. Different rules combine; of two alike, the narrower subject wins.",
 		Examples: []string{"the values are compared:\n| column     | rule          |\n| amount     | within 0.01   |\n| every text | ignoring case |"},
 		syntax:   `the values? (?:is|are) compared:?`,
+		fit:      MustFit,
 		takes:    dataTable,
 		given:    readRules,
 	},

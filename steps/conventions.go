@@ -54,6 +54,14 @@ const linesPerFile = 2 * MaxFeatureBytes
 // InheritedLine numbers a line of the nth of a scenario's conventions files.
 func InheritedLine(file, line int) int { return line - (file+1)*linesPerFile }
 
+// precedence is zero for a scenario's own step, and the lower for a convention the further out its folder is.
+func (s *sentence) precedence() int {
+	if !s.line.IsConvention() {
+		return 0
+	}
+	return int(-s.line)/linesPerFile - len(s.scenario.Conventions)
+}
+
 // Place gives the file and line that one of the scenario's lines stands for. The file is empty for its own.
 func (s *Scenario) Place(line int) (file string, number int) {
 	if line >= 0 {
@@ -125,7 +133,7 @@ func (r Reader) Inherited(dir string) *Scenario {
 
 // dropUnsuited takes back what the conventions say of a kind of input that this is not.
 func (in *Input) dropUnsuited(inherited Input) {
-	if (in.Kind == File || in.Kind == Rows) && in.WarehouseLine < 0 {
+	if (in.Kind == File || in.Kind == Rows) && in.WarehouseLine.IsConvention() {
 		in.Warehouse, in.WarehouseLine = "", 0
 	}
 	if in.Kind != File && in.Format.Separator == inherited.Format.Separator {

@@ -56,9 +56,9 @@ func (s *sentence) namings() []*naming.Rules {
 	case "table":
 		return []*naming.Rules{&rules.Tables}
 	case "column":
-		return []*naming.Rules{&s.scenario.ColumnNames}
+		return []*naming.Rules{&s.comparison().ColumnNames}
 	}
-	return []*naming.Rules{&rules.Schemas, &rules.Tables, &s.scenario.ColumnNames}
+	return []*naming.Rules{&rules.Schemas, &rules.Tables, &s.comparison().ColumnNames}
 }
 
 func readRename(s *sentence) {
@@ -82,7 +82,7 @@ func readLeftOut(s *sentence) {
 		s.fail(errors.New(`a table is left out only for a reason; add: because "…"`))
 	}
 	rules := &s.scenario.Estate
-	rules.LeftOut = append(rules.LeftOut, estate.Exclusion{Selection: s.tables(), Reason: waiver.Reason, Until: waiver.Until, Expired: s.has("until") && !s.comparison().Now.Before(waiver.Until.Add(day))})
+	rules.LeftOut = append(rules.LeftOut, estate.Exclusion{Selection: s.tables(), Reason: waiver.Reason, Until: waiver.Until, Expired: waiver.Expired(s.comparison().Now)})
 }
 
 var estateSteps = []*Definition{

@@ -202,6 +202,15 @@ var expectationSteps = []*Definition{
 		},
 	},
 	{
+		Meaning: "A foreign key, which cloud warehouses do not enforce. The table is in the same warehouse, and a row with a NULL in the columns does not count.",
+		Examples: []string{`every target "id" is in the "id" of the table "orders"`,
+			`every target "region, id" is in the "region, id" of the table "orders"`},
+		syntax: `every {side} "{list}" is in the "{references}" of the table "{name}"`,
+		then: func(s *sentence) assertions.Check {
+			return assertions.RefersTo{Side: s.side(), Columns: s.text("list"), References: s.text("references"), Table: s.text("name")}
+		},
+	},
+	{
 		Meaning:  "Bounds on one side's rows.",
 		Examples: []string{"the target has 3 rows", "the target has at least 1 row", "the target has at most 1,000 rows", "the target has between 1 and 5 rows"},
 		syntax:   `the {side} has (?:no|(?:(?P<bound>at least|at most|between|exactly) )?(?P<rows>\d[\d,]*)(?: and (?P<upper>\d[\d,]*))?) rows?`,

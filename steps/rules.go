@@ -40,6 +40,7 @@ var rules = []struct {
 	{"ignoring order", "Arrays may hold their elements in any order.", rulePattern(`ignoring order`), always(func(r *value.Rules) { r.IgnoreOrder = true })},
 	{"treating empty as null", "Empty text, bytes, arrays and objects equal NULL.", rulePattern(`treating empty as null`),
 		always(func(r *value.Rules) { r.EmptyIsNull = true })},
+	{"exactly", "Undoes the rules of a wider subject, or of the conventions.", rulePattern(`exactly`), always(func(r *value.Rules) { *r = value.Rules{} })},
 	{"as JSON", "Text is compared as JSON. Text that is not JSON is compared as it is.", rulePattern(`as json`), always(func(r *value.Rules) { r.AsJSON = true })},
 	{"with source times in Europe/Paris", "That side's times with no zone are in this zone, not UTC. A time that occurs twice is the later one.",
 		rulePattern(`with (source|target) times? in "?([^\s"]+)"?`), readZone},
@@ -102,7 +103,7 @@ var everyKind = regexp.MustCompile(`(?i)^every (.+?)(?: column)?$`)
 func readRules(s *sentence) {
 	rows, lines := s.table(2, "column", "rule")
 	for i, row := range rows {
-		rule := assertions.Rule{Columns: assertions.Columns{Line: lines[i]}, Text: row[1], Apply: must[ruleSetter](s)(ParseRules(row[1]))}
+		rule := assertions.Rule{Columns: assertions.Columns{Line: lines[i]}, Text: row[1], Precedence: s.precedence(), Apply: must[ruleSetter](s)(ParseRules(row[1]))}
 		var kinds []warehouses.Kind
 		switch match := everyKind.FindStringSubmatch(row[0]); {
 		case row[0] == "*" || strings.EqualFold(row[0], "every column"):

@@ -14,7 +14,6 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/estate"
-	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -29,11 +28,10 @@ type Scenario struct {
 	// Dir is where the feature's relative paths start.
 	Dir string
 
-	Inputs      [2]Input
-	Comparison  assertions.Scenario
-	Estate      estate.Rules
-	ColumnNames naming.Rules
-	Steps       []Step
+	Inputs     [2]Input
+	Comparison assertions.Scenario
+	Estate     estate.Rules
+	Steps      []Step
 	// Conventions apply to it, the outermost first, and Inherited are their steps. Their lines are below zero; see [Scenario.Place].
 	Conventions []*Conventions
 	Inherited   []Step

@@ -43,7 +43,7 @@ const (
 	RuleNeedsNoUnit // it does nothing on a column of numbers
 	Filter
 	SnapshotFilter
-	NullMarkers // which stand in Columns
+	NullMarker // in the Columns, or with none in all
 	WaivedRows
 	FileNote
 	Pinned

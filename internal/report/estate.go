@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -90,4 +91,12 @@ func (p *printer) causes(causes []Cause) {
 	if len(causes) > 0 {
 		p.line(0, "")
 	}
+}
+
+// listOf joins the first names, and counts the others.
+func listOf(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 )
 
@@ -50,25 +50,72 @@ func errorCause(err error, message string) cause {
 }
 
 func (e *Execution) failureCauses(index int, step steps.Step) (causes []cause) {
-	_, countsRows := step.Check.(assertions.RowCountsMatch)
-	switch outcome := e.findings[index]; {
-	case step.Tables != steps.NoTableCheck:
-		causes = tableCauses(e.observed.survey.finding(step.Tables == steps.TablesAreChecked))
-	case outcome.Rows != nil:
-		causes = rowCauses(outcome)
-	case countsRows && slices.ContainsFunc(e.result.Checks, func(c report.Check) bool { return c.Rows != nil && c.Status == findings.Failed }):
-		return nil // the rows say why
+	finding := e.observed.findings[index]
+	if finding.Empty != nil {
+		empty := cause{text: fmt.Sprintf("the %s has no rows", *finding.Empty)}
+		if in := e.scenario.Inputs[value.Source]; *finding.Empty == value.Source && in.Kind == steps.Table {
+			empty.remedy, empty.item = `Given the tables "%s" may be empty`, in.Written
+		}
+		causes = append(causes, empty)
+	}
+	causes = append(causes, columnCauses(finding.OnlyIn, false)...)
+	switch result := finding.Result.(type) {
+	case findings.Tables:
+		causes = tableCauses(result)
+	case findings.Schemas:
+		causes = append(columnCauses(e.observed.coverage.OnlyIn, true), typeCauses(result)...)
+	case findings.Rows:
+		if !finding.Held {
+			causes = append(causes, rowCauses(e.findings[index])...)
+		}
+	case findings.RowCounts:
+		if slices.ContainsFunc(e.result.Checks, func(c report.Check) bool { return c.Rows != nil && c.Status == findings.Failed }) {
+			return causes // the rows say why
+		}
 	}
 	if causes == nil {
-		return []cause{{text: "`" + strings.TrimSuffix(step.Text, ":") + "` does not hold"}}
+		return []cause{{text: "`" + strings.TrimSuffix(e.shownText(step), ":") + "` does not hold"}}
 	}
 	return causes
 }
 
-func tableCauses(found report.Tables) (causes []cause) {
+// columnCauses explains the columns that only one side has. Those of the target fail only a step about the columns themselves.
+func columnCauses(onlyIn [2][]string, targetCounts bool) (causes []cause) {
+	sources, targets := naming.IndexOf(onlyIn[value.Source]), naming.IndexOf(onlyIn[value.Target])
+	for _, name := range onlyIn[value.Source] {
+		if targets[naming.Fold(name)] != nil {
+			causes = append(causes, cause{text: "some columns' names differ only in underscores", remedy: "Given names are matched ignoring underscores"})
+		} else {
+			causes = append(causes, cause{text: fmt.Sprintf("the column `%s` is only in the source", name),
+				remedy: `Given the source column "%s" is named "…" in the target`, item: naming.Quote(name)})
+		}
+	}
+	for _, name := range onlyIn[value.Target] {
+		if targetCounts && sources[naming.Fold(name)] == nil {
+			causes = append(causes, cause{text: fmt.Sprintf("the column `%s` is only in the target", name),
+				remedy: `Given the column "%s" is ignored where only the target has it`, item: naming.Quote(name)})
+		}
+	}
+	return causes
+}
+
+func typeCauses(schemas findings.Schemas) (causes []cause) {
+	for _, difference := range schemas.Differing.First {
+		switch difference.Aspect {
+		case findings.Presence:
+		case findings.Kind, findings.Room, findings.Width, findings.Nullability:
+			causes = append(causes, cause{text: fmt.Sprintf("a column that is %s in the source is %s in the target", difference.Sides[value.Source], difference.Sides[value.Target])})
+		default:
+			causes = append(causes, cause{text: "the columns differ in order or in letter case"})
+		}
+	}
+	return causes
+}
+
+func tableCauses(found findings.Tables) (causes []cause) {
 	const leaveOut = `Given the tables "%s" are left out because "…"`
-	for _, name := range found.AbsentNames() {
-		causes = append(causes, cause{text: "the table is not in the target", table: name, remedy: leaveOut, item: name})
+	for _, table := range found.Absent {
+		causes = append(causes, cause{text: "the table is not in the target", table: table.Name, remedy: leaveOut, item: table.Name})
 	}
 	for _, name := range found.Unchecked {
 		causes = append(causes, cause{text: "no scenario compares the rows; parity init writes one", table: name, remedy: leaveOut, item: name})
@@ -107,7 +154,6 @@ func (r *run) causes() (grouped []report.Cause) {
 		for _, c := range causes {
 			tables, items = append(tables, c.table), append(items, c.item)
 		}
-		distinct := func(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 		// A list too long to read is better written as a pattern.
 		const longestList = 25
 		if items = distinct(items); len(items) > longestList {

@@ -9,11 +9,13 @@ import (
 	"github.com/parity/parity/internal/estate"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/report/wording"
 	"github.com/parity/parity/steps"
 )
 
 // checkTables runs a step about every table of the source.
-func (e *Execution) checkTables(ctx context.Context, check steps.TableCheck) report.Outcome {
+func (e *Execution) checkTables(ctx context.Context, index int) report.Outcome {
+	check := e.scenario.Steps[index].Tables
 	if e.observed.survey == nil {
 		e.reminder.WaitsFor("the warehouses to list their tables")
 		found, err := e.connection.survey(ctx, e.result.File)
@@ -25,12 +27,14 @@ func (e *Execution) checkTables(ctx context.Context, check steps.TableCheck) rep
 	}
 	found := e.observed.survey
 	found.checked = found.checked || check == steps.TablesAreChecked
-	return found.finding(check == steps.TablesAreChecked).Outcome()
+	tables := found.tables(check == steps.TablesAreChecked)
+	e.observed.findings[index] = findings.Of(tables, tables.InScope > 0 && tables.Absent == nil && tables.Unchecked == nil)
+	return wording.Outcome(e.observed.findings[index])
 }
 
-// finding says which tables are not accounted for.
-func (s *survey) finding(needScenarios bool) report.Tables {
-	found := report.Tables{NeedScenarios: needScenarios, Views: s.Views}
+// tables says which tables are not accounted for.
+func (s *survey) tables(needScenarios bool) findings.Tables {
+	found := findings.Tables{NeedScenarios: needScenarios, Views: s.Views}
 	for _, entry := range s.Entries {
 		name := s.short(entry)
 		switch {
@@ -38,7 +42,7 @@ func (s *survey) finding(needScenarios bool) report.Tables {
 			found.LeftOut++
 			continue
 		case entry.Absent:
-			found.Absent = append(found.Absent, report.AbsentTable{Name: name, Expected: entry.Target.Name.String(), Taken: entry.Target.Table != nil})
+			found.Absent = append(found.Absent, findings.AbsentTable{Name: name, Expected: entry.Target.Name.String(), Taken: entry.Target.Table != nil})
 		case needScenarios && len(entry.Claims) == 0:
 			found.Unchecked = append(found.Unchecked, name)
 		}

@@ -71,7 +71,7 @@ func (c *connection) servers(ctx context.Context) (servers []report.Warehouse) {
 // evidence gathers what the run's scenarios observed.
 func (r *run) evidence() report.Evidence {
 	e := report.Evidence{Parity: cmp.Or(r.Version, Version()), Features: checksum(r.selected), Tables: r.countTables()}
-	var exceptions []report.Exception
+	var exceptions []exception
 	for _, seen := range r.observed {
 		e.Warehouses, exceptions = append(e.Warehouses, seen.servers...), append(exceptions, seen.exceptions...)
 	}

@@ -42,7 +42,7 @@ type Execution struct {
 
 func newExecution(pool *Pool, file string, scenario *steps.Scenario) *Execution {
 	return &Execution{pool: pool, scenario: scenario, started: time.Now(), err: scenario.Err, findings: map[int]report.Outcome{},
-		observed:   observations{scenario: scenario},
+		observed:   observations{scenario: scenario, findings: map[int]findings.Finding{}, redact: scenario.Comparison.Redact},
 		reconnects: reconnecting.Start(), rechecks: rechecking.Start(),
 		reminder: pool.Remind(fmt.Sprintf("the scenario %q", scenario.Name)),
 		result:   describe(file, scenario)}
@@ -113,7 +113,7 @@ func (e *Execution) check(ctx context.Context, index int) {
 		if step.Check != nil {
 			finding = e.compare(ctx, index)
 		} else {
-			finding = e.checkTables(ctx, step.Tables)
+			finding = e.checkTables(ctx, index)
 		}
 		if cause := deeperCause(ctx, finding.Err); cause != nil {
 			finding = report.Unchecked(cause)
@@ -129,7 +129,8 @@ func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 	step := e.scenario.Steps[index]
 	indexes, _ := e.checkSteps()
 	e.reminder.follow(e.connection.waitOf(step))
-	finding := wording.Outcome(e.connection.comparison.Run(ctx, slices.Index(indexes, index)))
+	e.observed.findings[index] = e.connection.comparison.Run(ctx, slices.Index(indexes, index))
+	finding := wording.Outcome(e.observed.findings[index])
 	if note := e.connection.sameSides; note != "" && step.ComparesSides {
 		finding.Notes = append(finding.Notes, note)
 	}
@@ -162,6 +163,7 @@ func (e *Execution) disconnect() error {
 	e.observed.applied, e.observed.servers = c.applied, c.identified
 	e.result.WarehouseIDs = c.warehouseIDs()
 	if c.comparison != nil {
+		e.observed.note(c.comparison)
 		e.result.InForce, e.result.Waivers = wording.Terms(c.comparison.Terms())
 		e.result.Compared, e.result.NotCompared = wording.Coverage(c.comparison.Coverage())
 		e.result.Stages = c.comparison.Stages()
@@ -261,7 +263,7 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 func (e *Execution) shownText(step steps.Step) string {
 	opening := strings.IndexAny(step.Text, `"“”„`)
 	if invariant, ok := step.Check.(assertions.NoRowHas); ok && opening >= 0 {
-		if redacted := e.scenario.Comparison.Redact(invariant.Condition); redacted != invariant.Condition {
+		if redacted := e.observed.redact(invariant.Condition); redacted != invariant.Condition {
 			return step.Text[:opening] + `"` + redacted + `"`
 		}
 	}

@@ -24,8 +24,19 @@ type observations struct {
 	servers []report.Warehouse
 	survey  *survey
 
-	exceptions []report.Exception
+	// These are dropped once the exceptions and causes are worked out of them.
+	terms    []findings.Term
+	coverage *findings.Coverage
+	findings map[int]findings.Finding // by step
+	redact   func(sql string) string
+
+	exceptions []exception
 	causes     []cause
+}
+
+func (o *observations) note(comparison *assertions.Comparison) {
+	o.resolved, o.applied = true, append(o.applied, comparison.Applied()...)
+	o.terms, o.coverage, o.redact = comparison.Terms(), comparison.Coverage(), comparison.RedactSQL
 }
 
 // subject names a scenario by its table, or else by its own name.
@@ -44,6 +55,7 @@ func (e *Execution) account() {
 	seen.resolved = seen.resolved || e.result.Status != findings.Errored
 	e.noteConventions()
 	seen.exceptions, seen.causes = e.exceptions(), e.causes()
+	seen.terms, seen.coverage, seen.findings, seen.redact = nil, nil, nil, nil
 }
 
 // noteConventions puts in the result the conventions that were in force.
@@ -56,7 +68,7 @@ func (e *Execution) noteConventions() {
 				continue
 			}
 			if c.HasSQL {
-				c.Text = e.scenario.Comparison.Mask(c.Text)
+				c.Text = e.observed.redact(c.Text)
 			}
 			e.result.Conventions = append(e.result.Conventions, report.Convention{Step: c.Text, File: c.File, Line: c.Line})
 			lines = append(lines, strconv.Itoa(c.Line))

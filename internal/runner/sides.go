@@ -75,14 +75,11 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 	if err := c.checkSidesDiffer(given); err != nil {
 		return err
 	}
-	if err := c.mapColumns(&given); err != nil {
-		return err
-	}
 	named, err := c.mayBeEmpty(ctx)
 	if err != nil {
 		return err
 	}
-	given.MayBeEmpty = given.MayBeEmpty || named
+	given.MayBeEmpty, given.OtherTable = given.MayBeEmpty || named, c.otherTable
 	c.reminder.WaitsFor("the warehouses to check its filters and prove their SQL")
 	work, err := c.link(ctx, c.pool.embedded)
 	if err != nil {
@@ -183,7 +180,8 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 			c.spelt[side] = given.Relation.From
 		}
 		if workspace, embedded := given.Link.Session.(warehouses.Workspace); embedded && err == nil {
-			given.Relation, err = fixtures.InferKinds(ctx, workspace, given.Relation, given.NullMarkers, in.Spelling)
+			markers := func(column string) []string { return c.scenario.Comparison.NullMarkersOf(side, column) }
+			given.Relation, err = fixtures.InferKinds(ctx, workspace, given.Relation, markers, in.Spelling)
 		}
 		// A reader of files may quote a cell, and words its advice for the source.
 		if err != nil && (in.Kind == steps.File || in.Kind == steps.Rows || readsFiles) && !errors.Is(err, warehouses.ErrTransient) {

@@ -150,7 +150,7 @@ func (c *connection) catalogs(ctx context.Context) (pair estate.Pair, err error)
 	return pair, err
 }
 
-// counterpart finds what the target calls a table that a step names as the source does.
+// counterpart finds what the target calls a table that a step names as the source does. The name leaves out a default schema.
 func (c *connection) counterpart(ctx context.Context, name warehouses.Name) (estate.Counterpart, error) {
 	pair, err := c.catalogs(ctx)
 	if err != nil {
@@ -158,6 +158,7 @@ func (c *connection) counterpart(ctx context.Context, name warehouses.Name) (est
 	}
 	found, err := pair.Counterpart(ctx, c.scenario.Estate, pair.SourceName(name))
 	c.applied = append(c.applied, found.Lines...)
+	found.Name = pair.Target.Short(found.Name)
 	return found, err
 }
 

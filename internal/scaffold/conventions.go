@@ -83,7 +83,7 @@ func (c conventions) sections(added []string, empty []estate.Name) []section {
 	}
 	loader := section{Comment: "Columns that the loader seems to add."}
 	for _, name := range added {
-		loader.Steps = append(loader.Steps, fmt.Sprintf(`the column "%s" is ignored where present`, name))
+		loader.Steps = append(loader.Steps, fmt.Sprintf(`the column "%s" is ignored where only the target has it`, name))
 	}
 	unfilled := section{Comment: "These have no rows in the source."}
 	for _, name := range empty {

@@ -81,7 +81,7 @@ func (s *suite) write(ctx context.Context) error {
 		return err
 	}
 	isNew := len(existing.Inherited.Conventions) == 0
-	s.conventions = conventions{existing.Inherited.Estate, existing.Inherited.ColumnNames}
+	s.conventions = conventions{existing.Inherited.Estate, existing.Inherited.Comparison.ColumnNames}
 	survey, err := s.survey(ctx, existing, isNew)
 	if err != nil {
 		return err

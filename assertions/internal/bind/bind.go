@@ -23,6 +23,8 @@ type Binding struct {
 	// Key is nil where rows are their own key.
 	Key   []*Column
 	Terms []findings.Term
+	// Applied are the lines of other steps that fit, and need no term.
+	Applied []int
 	// Filters are each side's, as a snapshot records them.
 	Filters [2][]string
 	// Guards must find no row before any check counts.
@@ -46,8 +48,8 @@ type Guard struct {
 func Bind(ctx context.Context, scenario Scenario, work *query.Link) (*Binding, error) {
 	b := &Binding{Scenario: scenario, Work: work}
 	steps := []func(context.Context) error{
-		b.openTables, b.bindFields, b.bindFilters, b.bindRowWaivers, b.copySelectOnly,
-		b.pairColumns, b.bindReadings, b.bindMasked, b.bindIgnored,
+		b.fitMasks, b.openTables, b.bindFields, b.bindFilters, b.bindRowWaivers, b.copySelectOnly,
+		b.pairColumns, b.bindNullMarkers, b.bindReadings, b.bindMasked, b.bindIgnored,
 		b.typeColumns, b.bindRules, b.bindKey,
 		b.typeColumns, // again, since "as JSON" and a key can change a column's kind
 		b.bindWindows,

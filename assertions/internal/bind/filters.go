@@ -67,9 +67,6 @@ func (b *Binding) bindFilters(ctx context.Context) error {
 		if given.Snapshot != nil && len(given.Snapshot.Filters) > 0 {
 			b.record(findings.Term{Kind: findings.SnapshotFilter, Side: side, Text: b.Scenario.Redact(strings.Join(given.Snapshot.Filters, " and "))})
 		}
-		if len(given.NullMarkers) > 0 {
-			b.record(findings.Term{Kind: findings.NullMarkers, Side: side, Columns: given.NullMarkers})
-		}
 	}
 	return nil
 }

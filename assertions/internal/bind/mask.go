@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -17,9 +18,12 @@ const blot = "(masked)"
 func (b *Binding) bindMasked(context.Context) error {
 	var named []*Column
 	for _, masked := range b.Scenario.Masked {
-		columns, err := b.declared(masked.List)
+		columns, err := b.maskedBy(masked)
 		if err != nil {
 			return masked.Blame(err)
+		}
+		if len(columns) == 0 {
+			continue
 		}
 		named = append(named, columns...)
 		b.record(findings.Term{Kind: findings.Masked, Line: int(masked.Line), Columns: Names(columns)})
@@ -78,8 +82,9 @@ func (c *Column) overlaps(other *Column) bool {
 
 // maskedNames lists the names, which may hold *, under which either side has a masked column.
 func (s Scenario) maskedNames() (names []string) {
+	names = slices.Clone(s.maskedAliases)
 	for _, masked := range s.Masked {
-		for _, name := range append(splitList(masked.List), masked.List) {
+		for _, name := range append(naming.SplitList(masked.List), masked.List) {
 			names = append(names, strings.Trim(name, " `'\""))
 		}
 	}

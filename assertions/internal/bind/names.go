@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -95,6 +96,9 @@ func (b *Binding) Column(name string) (*Column, error) {
 				return c, nil
 			}
 		}
+		if match, _ := b.Scenario.ColumnNames.FindColumn(strings.Trim(name, " `"), naming.IndexOf(Names(b.Columns))); match.Found {
+			return b.Column(match.Name)
+		}
 		return nil, fmt.Errorf("there is %w", err)
 	}
 	if err != nil {
@@ -127,7 +131,7 @@ func (b *Binding) list(list string) (columns []*Column, err error) {
 		return []*Column{b.Columns[at]}, nil
 	}
 	seen := map[string]bool{}
-	for _, name := range splitList(list) {
+	for _, name := range naming.SplitList(list) {
 		found, err := b.matching(name)
 		if err != nil {
 			return nil, err
@@ -159,7 +163,10 @@ func (b *Binding) matching(name string) ([]*Column, error) {
 		return []*Column{found}, err
 	}
 	pattern := regexp.MustCompile("(?is)^" + wildcard(name, ".*") + "$")
-	fitting := filter(b.Columns, func(c *Column) bool { return pattern.MatchString(strings.TrimSpace(c.Name)) })
+	fitting := filter(b.Columns, func(c *Column) bool {
+		renamed := c.Mapped && b.Scenario.ColumnNames.IgnoreUnderscores && pattern.MatchString(c.Fields[value.Target].Name)
+		return renamed || pattern.MatchString(strings.TrimSpace(c.Name))
+	})
 	if len(fitting) == 0 {
 		return nil, err
 	}
@@ -196,22 +203,4 @@ func (b *Binding) Usable(columns []*Column, sides ...value.Side) error {
 		}
 	}
 	return nil
-}
-
-// splitList splits at the commas that are outside quotes.
-func splitList(list string) []string {
-	var items []string
-	var quote rune
-	start := 0
-	for i, c := range list {
-		switch {
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '`' || c == '"'):
-			quote = c
-		case quote == 0 && c == ',':
-			items, start = append(items, strings.TrimSpace(list[start:i])), i+1
-		}
-	}
-	return append(items, strings.TrimSpace(list[start:]))
 }

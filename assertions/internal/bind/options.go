@@ -18,6 +18,9 @@ func (b *Binding) bindReadings(context.Context) error {
 	for _, side := range value.Sides {
 		for _, reading := range b.Scenario.Sides[side].ReadAs {
 			c, err := b.Column(reading.Column)
+			if reading.IsConvention() && (errors.Is(err, ErrNoColumn) || err == nil && c.Fields[side] == nil) {
+				continue
+			}
 			if err == nil && c.Fields[side] == nil {
 				_, err = b.Field(side, reading.Column)
 				err = cmp.Or(err, fmt.Errorf("the %s column %q is not compared with anything", side, reading.Column))
@@ -71,17 +74,20 @@ func (b *Binding) bindIgnored(context.Context) error {
 }
 
 func (b *Binding) ignoredBy(ignore Ignore) (columns []*Column, err error) {
-	if at, _ := warehouses.Resolve(ignore.List, Names(b.Columns)); at >= 0 || !ignore.WherePresent {
-		return b.declared(ignore.List)
+	if ignore.WherePresent || ignore.TargetOnly || ignore.IsConvention() {
+		columns, err = b.present(ignore.List)
+	} else {
+		columns, err = b.declared(ignore.List)
 	}
-	for _, name := range splitList(ignore.List) {
-		found, err := b.declared(name)
-		if err != nil && !errors.Is(err, ErrNoColumn) {
-			return nil, err
-		}
-		columns = append(columns, found...)
+	if ignore.TargetOnly {
+		columns = filter(columns, func(c *Column) bool { return c.Fields[value.Source] == nil })
 	}
-	return columns, nil
+	if !ignore.IsConvention() || len(columns) == 0 {
+		return columns, err
+	}
+	b.Applied = append(b.Applied, int(ignore.Line))
+	own := b.spokenOf()
+	return filter(columns, func(c *Column) bool { return !slices.Contains(own, c) }), nil
 }
 
 // boundRule is a rule with the columns that it names.
@@ -117,7 +123,7 @@ func (b *Binding) bindRules(context.Context) error {
 		if rule.Kind != nil {
 			term.Kind, term.Type.Kind = findings.RuleForKind, *rule.Kind
 		} else if rule.List != "" {
-			columns, err := b.declared(rule.List)
+			columns, err := b.fitting(rule.Columns)
 			if err != nil {
 				return rule.Blame(err)
 			}
@@ -127,10 +133,13 @@ func (b *Binding) bindRules(context.Context) error {
 			}
 			term.Columns = Names(columns)
 		}
+		if rule.IsConvention() && !slices.ContainsFunc(b.Columns, bound.covers) {
+			continue
+		}
 		rules = append(rules, bound)
 		b.record(term)
 	}
-	slices.SortStableFunc(rules, func(x, y boundRule) int { return y.breadth() - x.breadth() })
+	slices.SortStableFunc(rules, func(x, y boundRule) int { return cmp.Or(x.Precedence-y.Precedence, y.breadth()-x.breadth()) })
 	for _, c := range slices.Concat(b.Columns, b.parts) {
 		for _, rule := range rules {
 			if rule.covers(c) {
@@ -178,7 +187,7 @@ func (c *Column) hasKind(kind warehouses.Kind) bool {
 // bindKey takes the key given, or else a declared primary key that both sides have.
 func (b *Binding) bindKey(ctx context.Context) (err error) {
 	given := b.Scenario.Key
-	if given.List == "" {
+	if given.List == "" || given.IsConvention() && !b.has(given.List) {
 		b.bindDeclaredKey()
 		return nil
 	}

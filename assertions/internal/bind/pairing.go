@@ -84,10 +84,14 @@ func (b *Binding) compute(ctx context.Context, table *Table, computed Computed) 
 // pairColumns matches the sides' columns: as mapped, then by name.
 func (b *Binding) pairColumns(context.Context) error {
 	taken := map[*Field]bool{}
+	b.fitMappings()
 	for _, mapping := range b.Scenario.Mappings {
 		if err := b.pairMapped(mapping, taken); err != nil {
 			return mapping.Blame(err)
 		}
+	}
+	if err := b.pairRenamed(taken); err != nil {
+		return err
 	}
 	// Exact spellings pair first, so that "ID" does not take the column that "id" is.
 	exactly := func(name string) string { return name }
@@ -96,6 +100,9 @@ func (b *Binding) pairColumns(context.Context) error {
 		if err := b.pairByName(spelling, taken); err != nil {
 			return err
 		}
+	}
+	if err := b.pairIgnoringUnderscores(taken); err != nil {
+		return err
 	}
 	for side, fields := range b.fields {
 		for _, f := range fields {

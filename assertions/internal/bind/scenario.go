@@ -3,10 +3,12 @@
 package bind
 
 import (
+	"context"
 	"time"
 
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -16,14 +18,16 @@ import (
 type Scenario struct {
 	Sides [2]Side
 
-	Key        Columns
-	Mappings   []Mapping
-	Ignored    []Ignore
-	Masked     []Columns
-	Rules      []Rule
-	Windows    []Window
-	RowWaivers []RowWaiver
-	MayBeEmpty bool
+	Key      Columns
+	Mappings []Mapping
+	// ColumnNames pairs the columns that are neither mapped nor named alike.
+	ColumnNames naming.Rules
+	Ignored     []Ignore
+	Masked      []Columns
+	Rules       []Rule
+	Windows     []Window
+	RowWaivers  []RowWaiver
+	MayBeEmpty  bool
 	// InTarget copies the source into the target's warehouse and joins there.
 	InTarget bool
 	// Quick lets a small sample explain a failure.
@@ -35,7 +39,12 @@ type Scenario struct {
 	UpdateSnapshots bool
 	// DifferencesPath, if set, names the file for every row that the nth check finds to differ.
 	DifferencesPath func(check int) (string, error)
-	Tuning          Tuning
+	// OtherTable finds a table in a side's warehouse.
+	OtherTable func(ctx context.Context, side value.Side, name string) (warehouses.Relation, error)
+	Tuning     Tuning
+
+	// maskedAliases are the sides' own names for masked columns.
+	maskedAliases []string
 }
 
 // Tuning lets a test reach with a small table what only large ones do. Zero is the usual value.
@@ -57,14 +66,14 @@ type Side struct {
 	Snapshot *profile.Profile
 
 	Filters     []SQL
-	NullMarkers []string
+	NullMarkers []NullMarker
 	Computed    []Computed
 	ReadAs      []ReadAs
 	// Invariants are the conditions that checks will ask about.
 	Invariants []string
 }
 
-// Line is a line of the feature. The errors that a line causes carry it.
+// Line is a line of the feature, or below zero one of its conventions'. The errors that a line causes carry it.
 type Line int
 
 // LineError is an error that one line of the feature causes.
@@ -107,6 +116,14 @@ type Ignore struct {
 	Columns
 	findings.Waiver
 	WherePresent bool
+	// TargetOnly spares the columns that the source has too.
+	TargetOnly bool
+}
+
+// NullMarker is a text that stands for NULL in the columns of a list, or with no list in all.
+type NullMarker struct {
+	Columns
+	Text string
 }
 
 // RowWaiver lets the rows that meet a condition differ.
@@ -135,4 +152,6 @@ type Rule struct {
 	// Text is the rule as written; Apply sets it.
 	Text  string
 	Apply func(*value.Rules)
+	// Precedence is lower for a convention than for a scenario's own rule, and the higher wins.
+	Precedence int
 }

@@ -112,7 +112,7 @@ func (b *Binding) operand(table *Table, c *Column, f *Field) Operand {
 	switch {
 	case written == nil:
 		o.stored = o.SQL
-		o.SQL = table.withoutMarkers(o.Expr, b.Scenario.Sides[table.Side].NullMarkers)
+		o.SQL = table.withoutMarkers(o.Expr, b.Scenario.NullMarkersOf(table.Side, f.Name))
 	case f.path == nil && written.Lossless && typedCellsServe(f, c, table.Side):
 		o.ReadAs = nil
 	default:

@@ -58,6 +58,9 @@ func (w Window) holds(v value.Value) bool {
 func (b *Binding) bindWindows(context.Context) error {
 	for _, side := range b.Given() {
 		for _, w := range b.Scenario.Windows {
+			if w.IsConvention() && !b.has(w.Column) {
+				continue
+			}
 			if err := b.narrow(side, SQL{Line: w.Line, Text: w.String()}, func() (string, error) { return b.window(side, w) }); err != nil {
 				return w.Blame(err)
 			}

@@ -65,8 +65,11 @@ func Term(t findings.Term) string {
 		return fmt.Sprintf("only %s rows where %s", t.Side, t.Text)
 	case findings.SnapshotFilter:
 		return "the snapshot has only rows where " + t.Text
-	case findings.NullMarkers:
-		return fmt.Sprintf("null in the %s: %q", t.Side, t.Columns)
+	case findings.NullMarker:
+		if columns != "" {
+			return fmt.Sprintf("null in the %s's %s: %q", t.Side, columns, t.Text)
+		}
+		return fmt.Sprintf("null in the %s: %q", t.Side, t.Text)
 	case findings.Pinned:
 		return fmt.Sprintf("the %s was changing, so it was read as of %s UTC", t.Side, t.Text)
 	default:

@@ -48,6 +48,10 @@ func ofResult(result findings.Result, held bool) report.Outcome {
 		return groupCounts(r)
 	case findings.Sizes:
 		return sizes(r)
+	case findings.Tables:
+		return tables(r)
+	case findings.Relationship:
+		return relationship(r)
 	case findings.Schemas:
 		return schemas(r)
 	case findings.ExpectedColumns:
