@@ -129,6 +129,9 @@ type Dialect struct {
 	Round       Template // the exact $1 to $2 decimals, half away from zero; proved
 	Truncate    Template // the timestamp $1 cut to $2: the bare word day, hour, minute, second or millisecond; proved
 	InZone      Template // the zoneless $1, read in the zone named by the text $2, as an instant; proved
+
+	// Script spells a repair.
+	Script Script
 }
 
 // Cast converts SQL to a type; "" if the engine has no such type.

@@ -29,6 +29,7 @@ func Standard(engine string) *Dialect {
 		Trim:        "TRIM($1)",
 		Round:       "ROUND($1, $2)",
 		Truncate:    "DATE_TRUNC('$2', $1)",
+		Script:      Script{Insert: "INSERT INTO $1 ($2) $3"},
 	}
 	d.Constant = func(text string, t Type) string { return d.Cast(d.Text(text), t) }
 	d.Field = func(e Expr, name string) string {

@@ -57,6 +57,9 @@ type Relation struct {
 	// Identity is equal for two relations exactly when they are one stored table, by
 	// whatever URL and name it was reached. It is empty where the engine cannot tell.
 	Identity string
+	// Writable is the name by which a user's own statements can change the table. It is
+	// empty for what is known to be no table, such as a view or a file.
+	Writable string
 	// Notes tell the user what was left out of the files behind the relation,
 	// such as a title or empty rows. They quote no cell.
 	Notes []string
@@ -146,10 +149,10 @@ type FileFormat struct {
 	// file, as it always is among several.
 	KeepEmptyRows bool
 	// AsOf, unless zero, asks for a Delta or Iceberg table as it was.
-	AsOf time.Time
-	Exporter      string // the warehouse that wrote it; empty if it is plain CSV or JSON
-	Encoding      string // an IANA name; empty for UTF-8
-	Sheet         string // of a workbook; empty for the only one
+	AsOf     time.Time
+	Exporter string // the warehouse that wrote it; empty if it is plain CSV or JSON
+	Encoding string // an IANA name; empty for UTF-8
+	Sheet    string // of a workbook; empty for the only one
 	// HasNullMarker says that the feature names a text that means NULL. An export's empty cell is then empty text.
 	HasNullMarker bool
 }

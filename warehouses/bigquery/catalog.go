@@ -42,6 +42,9 @@ func (s *session) relation(ctx context.Context, reference *api.TableReference, t
 		Versions: func(ctx context.Context, column string) ([]warehouses.Version, error) {
 			return s.versions(ctx, reference, column)
 		}}
+	if table.Type == "TABLE" {
+		relation.Writable = relation.From
+	}
 	if table.Type != "VIEW" && table.Type != "EXTERNAL" {
 		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, reference) }
 	}

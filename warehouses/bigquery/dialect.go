@@ -17,6 +17,7 @@ var dialect *warehouses.Dialect
 func init() {
 	d := warehouses.Standard("bigquery")
 	dialect = d
+	d.Script.Begin, d.Script.Commit = "BEGIN TRANSACTION", "COMMIT TRANSACTION"
 	d.Syntax = warehouses.Syntax{Backslashes: true, QuotedText: true, Backticks: true, EscapedNames: true,
 		RawPrefix: true, TripleQuotes: true, LineComments: []string{"#"}}
 	d.Clash = func(from, other string) bool { return readsPastOf(from, other) || readsPastOf(other, from) }

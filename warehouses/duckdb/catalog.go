@@ -43,7 +43,7 @@ func (w *workspace) Describe(ctx context.Context, query string) ([]warehouses.Co
 
 func (w *workspace) Table(ctx context.Context, name warehouses.Name) (warehouses.Relation, error) {
 	// A name has up to three parts: the file's catalog, the schema and the table.
-	found, err := w.texts(ctx, fmt.Sprintf(`SELECT table_schema, table_name FROM information_schema.tables
+	found, err := w.texts(ctx, fmt.Sprintf(`SELECT table_schema, table_name, table_type FROM information_schema.tables
 		WHERE table_catalog = %s AND lower(%s) IN (lower(concat_ws('.', table_catalog, table_schema, table_name)),
 			lower(table_schema || '.' || table_name), lower(if(table_schema = 'main', table_name, NULL)))`,
 		dialect.Text(w.catalog), dialect.Text(name.String())))
@@ -57,6 +57,9 @@ func (w *workspace) Table(ctx context.Context, name warehouses.Name) (warehouses
 	from := dialect.Name(w.catalog) + "." + dialect.Name(schema) + "." + dialect.Name(table)
 	// A file has one catalog, by whatever path it is attached.
 	relation := warehouses.Relation{From: from, Identity: "duckdb/" + from, Size: func(ctx context.Context) (int64, error) { return w.size(ctx, from) }}
+	if found[0][2] == "BASE TABLE" {
+		relation.Writable = dialect.Name(schema) + "." + dialect.Name(table) // the catalog's name depends on how the file is opened
+	}
 	if relation.Columns, err = w.Describe(ctx, from); err != nil {
 		return warehouses.Relation{}, err
 	}

@@ -80,6 +80,10 @@ func init() {
 	d.Finite = "isfinite($1)"
 	d.Trim = "trim($1, ' ')"
 	d.InZone = "timezone($2, CAST($1 AS TIMESTAMP))"
+	d.Script = warehouses.Script{
+		Begin: "BEGIN", Commit: "COMMIT", Settings: []string{"SET SESSION TimeZone = 'UTC'"}, Insert: standard.Script.Insert,
+		Array: "CAST([$2] AS $1)", Struct: "CAST(ROW($2) AS $1)", Map: "CAST(MAP([$3], [$2]) AS $1)",
+	}
 }
 
 func typeName(t warehouses.Type, standard func(warehouses.Type) string) string {

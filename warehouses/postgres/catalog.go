@@ -31,6 +31,9 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	}
 	schema, table, oid, kind := found[1], found[2], found[3], found[4]
 	relation := warehouses.Relation{From: dialect.Name(schema) + "." + dialect.Name(table), Identity: found[5]}
+	if kind == "r" || kind == "p" {
+		relation.Writable = relation.From
+	}
 	if kind != "v" && kind != "f" {
 		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, oid) }
 	}

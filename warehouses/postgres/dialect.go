@@ -23,6 +23,13 @@ func init() {
 	d.Syntax = warehouses.Syntax{EscapePrefix: true, DollarTags: true, NestedComments: true}
 	d.Snapshot = true
 	d.MaxColumns = 1600
+	d.Text = func(text string) string {
+		if !strings.Contains(text, `\`) {
+			return standard.Text(text)
+		}
+		// This reads the same whatever standard_conforming_strings says.
+		return "E" + standard.Text(strings.ReplaceAll(text, `\`, `\\`))
+	}
 	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
 	d.Constant = func(text string, t warehouses.Type) string {
 		if t.Kind.IsInstant() && pgwire.IsBeforeYearOne(text) || strings.Contains(text, "\x00") {
@@ -51,6 +58,11 @@ func init() {
 	d.Trim = "btrim(CAST($1 AS TEXT), ' ')"
 	d.Round = "round(CAST($1 AS NUMERIC), $2)"
 	d.InZone = "timezone(':' || $2, CAST($1 AS TIMESTAMP))" // without the colon, CET is an abbreviation with no summer time
+	d.Script = warehouses.Script{
+		Begin: "BEGIN", Commit: "COMMIT", Settings: []string{"SET LOCAL client_encoding = 'UTF8'", pinned},
+		Insert: "INSERT INTO $1 ($2) OVERRIDING SYSTEM VALUE $3", // an identity column takes the source's number
+		Array:  "CAST(ARRAY[$2] AS $1)", Struct: "CAST(ROW($2) AS $1)",
+	}
 }
 
 func typeName(t warehouses.Type, standard func(warehouses.Type) string) string {

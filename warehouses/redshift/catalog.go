@@ -76,6 +76,7 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (relation war
 		return relation, err
 	}
 	if found[3] == "BASE TABLE" || found[3] == "TABLE" {
+		relation.Writable = relation.From
 		relation.Size = func(ctx context.Context) (int64, error) { return s.size(ctx, relation.From, schema, table) }
 	}
 	return s.conn.WithConstraints(ctx, relation, dialect.Text(schema), dialect.Text(table))

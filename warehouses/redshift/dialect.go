@@ -28,6 +28,7 @@ func init() {
 	d := warehouses.Standard("redshift")
 	standard := *d
 	dialect = d
+	d.Script.Begin, d.Script.Commit, d.Script.Settings = "BEGIN", "COMMIT", []string{"SET LOCAL timezone TO 'UTC'"}
 	d.Syntax = warehouses.Syntax{Backslashes: true, DollarTags: true, NestedComments: true}
 	d.MaxColumns = 1600
 	d.ShortText = true

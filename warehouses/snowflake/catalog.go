@@ -103,6 +103,9 @@ func (s *session) relation(ctx context.Context, table path) (relation warehouses
 	if err != nil && errorNumber(err)/1000 != noSuchObject/1000 { // errors of that range say that it is no table, but a view
 		return warehouses.Relation{}, err
 	}
+	if err == nil {
+		relation.Writable = relation.From
+	}
 	for _, part := range key {
 		relation.PrimaryKey = append(relation.PrimaryKey, part[0])
 	}

@@ -21,6 +21,7 @@ func init() {
 	d := warehouses.Standard("snowflake")
 	standard := *d
 	dialect = d
+	d.Script.Begin, d.Script.Commit = "BEGIN TRANSACTION", "COMMIT"
 	d.Syntax = warehouses.Syntax{Backslashes: true, DollarQuotes: true, LineComments: []string{"//"}}
 	escapes := strings.NewReplacer(`\`, `\\`, `'`, `''`, "\x00", `\x00`)
 	d.Text = func(text string) string { return "'" + escapes.Replace(text) + "'" }

@@ -57,7 +57,7 @@ func (s *session) Table(ctx context.Context, name warehouses.Name) (warehouses.R
 	}
 	size := func(ctx context.Context) (int64, error) { return s.size(ctx, found) }
 	identity := "trino/" + *s.coordinator.Load() + "/" + found.String()
-	return warehouses.Relation{From: found.String(), Identity: identity, Columns: columns, Size: size}, err
+	return warehouses.Relation{From: found.String(), Writable: found.String(), Identity: identity, Columns: columns, Size: size}, err
 }
 
 // size adds up the files of an Iceberg table's current snapshot, or else those

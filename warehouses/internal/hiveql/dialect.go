@@ -29,6 +29,7 @@ const WellFormed warehouses.Template = "CASE WHEN encode($1, 'UTF-8') <> CAST($1
 func Dialect(engine string) *warehouses.Dialect {
 	d := warehouses.Standard(engine)
 	standard := *d
+	d.Script.Settings = []string{"SET TIME ZONE 'UTC'"}
 	d.Syntax = warehouses.Syntax{Backslashes: true, QuotedText: true, Backticks: true, Forbidden: []string{"${"}}
 	d.Name, d.Text = Name, Text
 	d.TypeName = func(t warehouses.Type) string { return typeName(d, t, standard.TypeName) }

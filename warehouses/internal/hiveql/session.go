@@ -72,7 +72,7 @@ func (s Session) Table(ctx context.Context, name warehouses.Name) (warehouses.Re
 	}
 	columns, _, err := s.Catalog.TableColumns(ctx, from)
 	size := func(ctx context.Context) (int64, error) { return s.Catalog.Size(ctx, name) }
-	return warehouses.Relation{From: from, Columns: columns, Size: size}, err
+	return warehouses.Relation{From: from, Writable: from, Columns: columns, Size: size}, err
 }
 
 // Tables implements [warehouses.Lister].

@@ -35,6 +35,7 @@ func init() {
 	d := warehouses.Standard("trino")
 	standard := *d
 	Dialect = d
+	d.Script.Settings = []string{"SET TIME ZONE 'UTC'"}
 	d.TypeName = func(t warehouses.Type) string { return typeName(t, standard.TypeName) }
 	d.Constant = func(text string, t warehouses.Type) string {
 		switch {
