@@ -36,6 +36,7 @@ var otherTypes = map[uint32]warehouses.Type{
 
 func typeOf(field pgconn.FieldDescription) warehouses.Type {
 	if t, known := pgwire.BuiltInType(field.DataTypeOID, field.TypeModifier); known {
+		t.LengthInBytes = t.Length > 0
 		return t
 	}
 	if t, known := otherTypes[field.DataTypeOID]; known {

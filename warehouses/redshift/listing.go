@@ -76,6 +76,7 @@ func (s *session) addColumns(ctx context.Context, wanted string, tables map[tabl
 			t = warehouses.Type{Name: row[3]}
 		case t.Kind == warehouses.Text:
 			t.Length = cmp.Or(t.Length, numberOf(row[5]))
+			t.LengthInBytes = t.Length > 0
 		case t.Kind == warehouses.Decimal && t.Precision == 0:
 			t.Precision, t.Scale = numberOf(row[6]), numberOf(row[7])
 		}

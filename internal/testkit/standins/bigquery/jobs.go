@@ -90,6 +90,9 @@ func (s *Server) insertJob(e *exchange) (*api.Job, error) {
 	statistics := api.JobStatistics{TotalBytesProcessed: statement.Bytes, Query: &api.JobStatistics2{
 		StatementType: statement.Type, TotalBytesProcessed: statement.Bytes, Schema: schemaOf(statement.Columns)}}
 	if configuration.DryRun {
+		if statement.Type == "SELECT" {
+			s.zetaSQL.Load().analyze(query.Query)
+		}
 		return &api.Job{Configuration: configuration, UserEmail: User, Statistics: &statistics, Status: &api.JobStatus{State: "DONE"},
 			JobReference: &api.JobReference{ProjectId: e.PathValue("project"), Location: location}}, err
 	}
@@ -103,8 +106,30 @@ func (s *Server) insertJob(e *exchange) (*api.Job, error) {
 		}
 		j.statistics, j.columns = statistics, statement.Columns
 		j.rows, runErr = statement.Run(ctx)
+		if runErr == nil {
+			runErr = s.overLimit(ctx, statement, j.rows)
+		}
+		if runErr == nil && statement.Type == "SELECT" {
+			s.zetaSQL.Load().evaluate(query.Query, j.columns, j.rows)
+		}
 		return runErr
 	})
+}
+
+func (s *Server) overLimit(ctx context.Context, statement googlesql.Statement, rows [][]*string) error {
+	if s.MostResultBytes > 0 {
+		if encoded, _ := json.Marshal(rows); len(encoded) > s.MostResultBytes {
+			return refusal("responseTooLarge", "Response too large to return.")
+		}
+	}
+	if s.MostWindowRows == 0 {
+		return nil
+	}
+	sorted, err := statement.WindowRows(ctx)
+	if sorted > s.MostWindowRows {
+		return refusal("resourcesExceeded", "Resources exceeded during query execution: The query could not be executed in the allotted memory.")
+	}
+	return err
 }
 
 // start runs a job apart from its request, until it ends, is cancelled or times out.

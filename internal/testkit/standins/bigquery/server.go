@@ -14,6 +14,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"cloud.google.com/go/bigquery/storage/apiv1/storagepb"
@@ -40,12 +41,17 @@ var home = googlesql.Dataset{Project: Project, ID: Dataset}
 
 // Server is one stand-in.
 type Server struct {
+	// MostResultBytes and MostWindowRows, if set before the first query, stand for BigQuery's limits
+	// on a result, and on the rows that a window with no partitions sorts.
+	MostResultBytes, MostWindowRows int
+
 	t              testing.TB
 	database       *googlesql.Database
 	rest           *httptest.Server
 	storageAddress string
 	lifetime       context.Context // unlike the test's own, it lasts through the test's other clean-ups
 	running        sync.WaitGroup
+	zetaSQL        atomic.Pointer[ZetaSQL]
 	streaming      sync.Map // the names of the tables with a streaming buffer
 
 	mutex   sync.Mutex
@@ -202,7 +208,7 @@ func explain(err error) *googlesql.Error {
 }
 
 var statusByReason = map[string]int{"authError": 401, "accessDenied": 403, "rateLimitExceeded": 403, "quotaExceeded": 403,
-	"notFound": 404, "duplicate": 409, "internalError": 500, "backendError": 503}
+	"responseTooLarge": 403, "notFound": 404, "duplicate": 409, "internalError": 500, "backendError": 503}
 
 func writeError(w http.ResponseWriter, err error) {
 	refused := explain(err)

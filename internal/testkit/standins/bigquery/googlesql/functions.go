@@ -29,6 +29,8 @@ func (s *scope) call(c *cursor) expr {
 		return within(c, s.truncation)
 	case "TIMESTAMP_ADD", "TIMESTAMP_SUB", "DATETIME_ADD", "DATETIME_SUB", "DATE_ADD", "DATE_SUB":
 		return within(c, func(c *cursor) expr { return s.shift(c, name) })
+	case "APPROX_QUANTILES":
+		return s.quantile(c)
 	case "COUNT", "SUM", "MIN", "MAX", "STDDEV_SAMP", "ROW_NUMBER":
 		return s.aggregate(c, name)
 	default:
@@ -121,7 +123,19 @@ func (s *scope) aggregate(c *cursor, name string) expr {
 		apply(float, name, build(float, "CASE WHEN isfinite($1) THEN $1 END", argument)))
 }
 
+// quantile reads APPROX_QUANTILES(value, n)[OFFSET(i)]. Being approximate, it is one rank too low.
+func (s *scope) quantile(c *cursor) expr {
+	arguments := within(c, commas(s.expression))
+	offset := whole(c.next().Inside, func(c *cursor) expr {
+		c.expect("OFFSET")
+		return within(c, s.expression)
+	})
+	e := arguments[0].typed()
+	return build(e.Type, "list_sort(list($1) FILTER ($1 IS NOT NULL))[if($2 = $3, count($1), greatest(1, (count($1) - 1) * $2 // $3))]", e, offset, arguments[1])
+}
+
 func (s *scope) window(c *cursor) (sql string) {
+	s.hasWholeWindow = s.hasWholeWindow || !c.peek().Is("PARTITION")
 	if c.take("PARTITION BY") {
 		sql = "PARTITION BY " + listed(commas(s.expression)(c), func(_ int, e expr) string {
 			if e.is(float) {

@@ -56,6 +56,8 @@ type scope struct {
 	ranges  []expr              // one for each FROM item: a struct of its columns, or the element of an UNNEST
 	columns []expr
 	aliases []expr // of the select list, from GROUP BY on
+
+	hasWholeWindow bool // one with no partitions
 }
 
 func (s *scope) inner() *scope {
@@ -148,6 +150,9 @@ func (s *scope) selection(c *cursor) relation {
 	}
 	if c.take("WHERE") {
 		clauses += " WHERE " + s.where(c)
+	}
+	if s.hasWholeWindow {
+		s.windowed = append(s.windowed, clauses)
 	}
 	s.aliases = columns
 	if c.take("GROUP BY") {

@@ -17,6 +17,8 @@ type Statement struct {
 	Type    string // SELECT, INSERT, SCRIPT and so on
 	Columns []Column
 	Bytes   int64 // the size of all the partitions that it reads
+	// WindowRows counts the most rows that a window with no partitions takes in.
+	WindowRows func(context.Context) (int, error)
 	// Run gives rows as the REST API spells them, with timestamps in microseconds.
 	Run func(context.Context) ([][]*string, error)
 }
@@ -28,6 +30,8 @@ type translation struct {
 	now   time.Time
 	asOf  map[Name]time.Time
 	scans []*scan
+	// windowed holds the FROM and WHERE of each SELECT that has a window with no partitions.
+	windowed []string
 }
 
 // Prepare translates a statement. Its error is an [*Error].
@@ -69,7 +73,8 @@ func refused(err *error) {
 }
 
 func change(statementType string, run func(context.Context) error) Statement {
-	return Statement{Type: statementType, Run: func(ctx context.Context) ([][]*string, error) { return nil, run(ctx) }}
+	return Statement{Type: statementType, WindowRows: func(context.Context) (int, error) { return 0, nil },
+		Run: func(ctx context.Context) ([][]*string, error) { return nil, run(ctx) }}
 }
 
 func (s *scope) statement(c *cursor) Statement {
@@ -99,10 +104,21 @@ func (s *scope) statement(c *cursor) Statement {
 		return s.update(c)
 	}
 	query := s.query(c)
-	return Statement{Type: "SELECT", Columns: query.schema(), Run: func(ctx context.Context) (rows [][]*string, err error) {
+	return Statement{Type: "SELECT", Columns: query.schema(), WindowRows: s.windowRows, Run: func(ctx context.Context) (rows [][]*string, err error) {
 		defer refused(&err)
 		return s.texts(ctx, query.converted(func(_ int, e expr) expr { return e.typed().onWire() }).sql)
 	}}
+}
+
+func (t *translation) windowRows(ctx context.Context) (most int, err error) {
+	for _, clauses := range t.windowed {
+		rows, err := t.texts(ctx, "SELECT 1"+clauses)
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, len(rows))
+	}
+	return most, nil
 }
 
 func (r relation) schema() []Column {
