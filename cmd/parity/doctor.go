@@ -17,12 +17,15 @@ import (
 
 func doctorCommand() *cobra.Command {
 	var options runner.Options
+	var thorough bool
 	command := &cobra.Command{
 		Use:   "doctor [WAREHOUSE...]",
 		Short: "Connect to each warehouse, and prove on constants what it can fingerprint",
 		Long: `Connect to each warehouse, and prove on constants what it can fingerprint. No table is read.
-What is fetched instead costs time, never a wrong verdict.`,
-		Example: "  parity doctor\n  parity doctor target",
+What is fetched instead costs time, never a wrong verdict.
+
+With --thorough, also compare tables of constants whose differences are known. The report holds no secret.`,
+		Example: "  parity doctor\n  parity doctor target --thorough > doctor.txt",
 		RunE: func(command *cobra.Command, names []string) error {
 			ctx, out := command.Context(), command.OutOrStdout()
 			pool, err := runner.NewPool(ctx, options)
@@ -39,42 +42,57 @@ What is fetched instead costs time, never a wrong verdict.`,
 					fmt.Fprint(out, "No warehouse is named in a parity.yaml, PARITY_SOURCE or PARITY_TARGET.\n\n")
 				}
 			}
+			if thorough {
+				fmt.Fprintf(out, "Parity %s\n\n", version)
+			}
 			var status exitStatus
 			for _, name := range names {
-				title, abilities, err := examine(ctx, pool, name)
-				if err != nil {
+				title, lines, sound, err := examine(ctx, pool, name, thorough)
+				if err != nil || !sound {
 					status = couldNotCheck
+				}
+				if err != nil {
 					fmt.Fprintln(out, report.Lines(title+": "+pool.Scrub(err.Error())))
 					continue
 				}
-				if slices.ContainsFunc(abilities, func(a assertions.Ability) bool { return a.Garbled }) {
-					status = couldNotCheck
-				}
-				fmt.Fprintln(out, report.Lines(title+": connected"+pool.Scrub(diagnosis(abilities))))
+				fmt.Fprintln(out, report.Lines(title+": connected"+pool.Scrub(lines)))
 			}
 			return status
 		},
 	}
+	command.Flags().BoolVar(&thorough, "thorough", false, "also run the conformance suite's comparisons of constants")
 	options.ConfigFlag(command.Flags())
 	return command
 }
 
-// examine runs a warehouse's proof. The empty name is the embedded engine.
-func examine(ctx context.Context, pool *runner.Pool, name string) (title string, abilities []assertions.Ability, err error) {
+// examine runs a warehouse's proof, and words what it finds. The empty name is the embedded engine.
+func examine(ctx context.Context, pool *runner.Pool, name string, thorough bool) (title, lines string, sound bool, err error) {
 	title, warehouse := "the embedded engine", pool.Embedded()
 	if name != "" {
 		if warehouse, err = pool.Named(ctx, ".", name); err != nil {
-			return name, nil, err
+			return name, "", false, err
 		}
 		title = fmt.Sprintf("%s (%s)", name, warehouse.Scheme())
 	}
 	link, err := warehouse.Link(ctx, warehouses.Purpose{Label: "parity doctor"})
 	if err != nil {
-		return title, nil, err
+		return title, "", false, err
 	}
 	defer link.Session.Close()
-	abilities, err = assertions.Abilities(ctx, link)
-	return title, abilities, err
+	abilities, err := assertions.Abilities(ctx, link)
+	if err != nil {
+		return title, "", false, err
+	}
+	lines, sound = diagnosis(abilities), !slices.ContainsFunc(abilities, func(a assertions.Ability) bool { return a.Garbled })
+	if !thorough || name == "" {
+		return title, lines, sound, nil
+	}
+	connection, err := connectionLines(ctx, link.Session)
+	if err != nil {
+		return title, "", false, err
+	}
+	comparisons, conforms, err := conform(ctx, pool, warehouse)
+	return title, connection + lines + comparisons, sound && conforms, err
 }
 
 // diagnosis lists what is fingerprinted on one line, and gives a line to each kind or rule that is not, or that was answered wrongly.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/conformance"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
@@ -17,12 +18,10 @@ func stored(side, table string) string {
 	return fmt.Sprintf("Given the %[1]s warehouse \"tested\"\nAnd the %[1]s table %q\n", side, table)
 }
 
-func queried(side, sql string) string {
-	return fmt.Sprintf("Given the %s query:\n\"\"\"\n%s\n\"\"\"\n", side, strings.ReplaceAll(sql, `"""`, `\"\"\"`))
-}
-
 // made gives a side as the same rows in the embedded engine.
-func (s *suite) made(side string, t table) string { return queried(side, t.rows(s.embedded)) }
+func (s *suite) made(side string, t conformance.Table) string {
+	return conformance.QuerySteps(side, t.Rows(s.embedded))
+}
 
 const byID = "And the key \"id\"\n"
 
@@ -48,7 +47,7 @@ func (s *suite) fetchesAtMost(t *testing.T, run report.Run, rows int64) {
 func (s *suite) shiftedCounts() string {
 	var columns []string
 	for _, k := range s.held {
-		columns = append(columns, fmt.Sprintf("%s:%d", k.name, len(k.values)+1))
+		columns = append(columns, fmt.Sprintf("%s:%d", k.Name, len(k.Values)+1))
 	}
 	slices.Sort(columns)
 	return "# expect: failed missing=0 extra=0 columns=" + strings.Join(columns, ",") + "\nThen the rows match\n"
@@ -56,12 +55,12 @@ func (s *suite) shiftedCounts() string {
 
 func (s *suite) kinds(t *testing.T) {
 	s.run(t,
-		stored("source", s.hard)+s.made("target", hardValues(s.held, 0))+byID+`
+		stored("source", s.hard)+s.made("target", conformance.HardValues(s.held, 0))+byID+`
 			# expect: passed source=8 target=8
 			Then the rows match
 			# expect: passed
 			And the distributions match`,
-		s.made("source", hardValues(s.held, 0))+stored("target", s.shifted)+byID+s.shiftedCounts(),
+		s.made("source", conformance.HardValues(s.held, 0))+stored("target", s.shifted)+byID+s.shiftedCounts(),
 		stored("source", s.hard)+stored("target", s.shifted)+byID+s.shiftedCounts()+`
 			# expect: passed
 			And the schemas match exactly
@@ -75,7 +74,7 @@ func (s *suite) oneBucket(t *testing.T) {
 	defer func() { s.tuning.Buckets = 0 }()
 	var names []string
 	for _, k := range s.held {
-		names = append(names, k.name)
+		names = append(names, k.Name)
 	}
 	// Each value is still there, in another row.
 	only := func(name string) string {
@@ -85,20 +84,20 @@ func (s *suite) oneBucket(t *testing.T) {
 	for _, name := range []string{"c_integer", "c_decimal", "c_text"} {
 		scenarios = append(scenarios, stored("source", s.hard)+stored("target", s.shifted)+byID+only(name)+"# expect: failed missing=0 extra=0\nThen the rows match")
 	}
-	s.run(t, append(scenarios, stored("source", s.hard)+s.made("target", hardValues(s.held, 1))+byID+s.shiftedCounts())...)
+	s.run(t, append(scenarios, stored("source", s.hard)+s.made("target", conformance.HardValues(s.held, 1))+byID+s.shiftedCounts())...)
 }
 
 func (s *suite) nested(t *testing.T) {
-	source := "Given the source warehouse \"tested\"\n" + queried("source", s.Nested)
+	source := "Given the source warehouse \"tested\"\n" + conformance.QuerySteps("source", s.Nested)
 	s.run(t,
-		source+queried("target", `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, {'zip': 150, 'city': 'Oslo'} AS nested`)+`
+		source+conformance.QuerySteps("target", `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, {'zip': 150, 'city': 'Oslo'} AS nested`)+`
 			# expect: passed source=1
 			Then the rows match
 			# expect: passed
 			And the maximum length of "numbers" matches
 			# expect: passed
 			And the sum of "nested.zip" matches`,
-		source+queried("target", `SELECT [1, 3, NULL] AS numbers, ['a"b', 'c', 'd'] AS words, {'zip': 150, 'city': 'Olso'} AS nested`)+`
+		source+conformance.QuerySteps("target", `SELECT [1, 3, NULL] AS numbers, ['a"b', 'c', 'd'] AS words, {'zip': 150, 'city': 'Olso'} AS nested`)+`
 			And the key "nested.zip"
 			# expect: failed changed=1 columns=nested:1,numbers:1,words:1 says=numbers[2] says=nested.city
 			Then the rows match`)
@@ -111,15 +110,15 @@ func few() int64 { return assertions.Buckets + 500 }
 
 func (s *suite) plantedRows(t *testing.T) {
 	s.fetchesAtMost(t, s.run(t,
-		stored("source", s.orders)+s.made("target", orders(original))+byID+"# expect: passed source=30000\nThen the rows match\n# expect: passed\nAnd the row hashes match",
-		s.made("source", orders(original))+stored("target", s.planted)+byID+plantedCounts+"# expect: failed\nAnd the row counts match",
-		s.made("source", orders(original))+stored("target", s.planted)+"# expect: failed missing=10 extra=7 changed=0\nThen the rows match",
+		stored("source", s.orders)+s.made("target", conformance.Orders(conformance.Original))+byID+"# expect: passed source=30000\nThen the rows match\n# expect: passed\nAnd the row hashes match",
+		s.made("source", conformance.Orders(conformance.Original))+stored("target", s.planted)+byID+plantedCounts+"# expect: failed\nAnd the row counts match",
+		s.made("source", conformance.Orders(conformance.Original))+stored("target", s.planted)+"# expect: failed missing=10 extra=7 changed=0\nThen the rows match",
 	), few())
 	s.fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.planted)+byID+plantedCounts), 2*few())
 }
 
 func (s *suite) rules(t *testing.T) {
-	s.fetchesAtMost(t, s.run(t, stored("source", s.noisy)+s.made("target", orders(shouted))+byID+`
+	s.fetchesAtMost(t, s.run(t, stored("source", s.noisy)+s.made("target", conformance.Orders(conformance.Shouted))+byID+`
 		And the values are compared:
 			| column | rule                                          |
 			| label  | ignoring case and ignoring surrounding spaces |
@@ -139,7 +138,7 @@ const withinNoise = byID + `And the values are compared:
 // join expects two tables of one warehouse to be compared there.
 func (s *suite) join(t *testing.T) {
 	s.fetchesAtMost(t, s.run(t, stored("source", s.orders)+stored("target", s.noisy)+withinNoise), 2*few())
-	s.run(t, s.made("source", orders(original))+stored("target", s.noisy)+withinNoise)
+	s.run(t, s.made("source", conformance.Orders(conformance.Original))+stored("target", s.noisy)+withinNoise)
 }
 
 func (s *suite) staging(t *testing.T) {
@@ -148,15 +147,15 @@ func (s *suite) staging(t *testing.T) {
 	}
 	const inTarget = "And the comparison runs in the target warehouse\n"
 	s.fetchesAtMost(t, s.run(t,
-		s.made("source", orders(original))+stored("target", s.noisy)+inTarget+withinNoise,
-		s.made("source", hardValues(s.held, 0))+stored("target", s.shifted)+inTarget+byID+s.shiftedCounts(),
-		s.made("source", hardValues(s.held, 0))+stored("target", s.hard)+inTarget+byID+"# expect: passed\nThen the rows match",
+		s.made("source", conformance.Orders(conformance.Original))+stored("target", s.noisy)+inTarget+withinNoise,
+		s.made("source", conformance.HardValues(s.held, 0))+stored("target", s.shifted)+inTarget+byID+s.shiftedCounts(),
+		s.made("source", conformance.HardValues(s.held, 0))+stored("target", s.hard)+inTarget+byID+"# expect: passed\nThen the rows match",
 	), 2*few())
 }
 
 func (s *suite) statistics(t *testing.T) {
 	s.fetchesAtMost(t, s.run(t,
-		stored("source", s.orders)+s.made("target", orders(original))+`
+		stored("source", s.orders)+s.made("target", conformance.Orders(conformance.Original))+`
 			# expect: passed
 			Then the column statistics match:
 				| column        | statistic                                                            |
@@ -171,7 +170,7 @@ func (s *suite) statistics(t *testing.T) {
 			And the sum of "amount" matches by "region"
 			# expect: passed
 			And the median of "id" matches by "region"`,
-		s.made("source", orders(original))+stored("target", s.planted)+`
+		s.made("source", conformance.Orders(conformance.Original))+stored("target", s.planted)+`
 			# expect: failed says=112496250 says=112489850
 			Then the sum of "amount" matches
 			# expect: passed
@@ -181,7 +180,7 @@ func (s *suite) statistics(t *testing.T) {
 			# expect: failed says=north says=9,999
 			And the row counts match within 0 rows by "region"`+"\n",
 	), 200)
-	s.run(t, stored("source", s.hard)+s.made("target", hardValues(s.held, 0))+`
+	s.run(t, stored("source", s.hard)+s.made("target", conformance.HardValues(s.held, 0))+`
 		# expect: passed
 		Then the column statistics match:
 			| column                     | statistic                             |
@@ -190,7 +189,7 @@ func (s *suite) statistics(t *testing.T) {
 }
 
 func (s *suite) distributions(t *testing.T) {
-	s.run(t, s.made("source", orders(original))+stored("target", s.planted)+`
+	s.run(t, s.made("source", conformance.Orders(conformance.Original))+stored("target", s.planted)+`
 		# expect: failed says=region says=north
 		Then the distribution of "region" matches
 		# expect: passed
@@ -224,8 +223,8 @@ func (s *suite) badInput(t *testing.T) {
 		stored("target", s.orders+"z")+fmt.Sprintf(refused, "says=nearest"),
 		stored("target", s.orders)+`And only rows where "1 = 1) OR (1 = 1"`+fmt.Sprintf(refused, "says=parenthesis"),
 		stored("target", s.orders)+`And only rows where "no_such_column = 1"`+fmt.Sprintf(refused, "says=no_such_column"),
-		target+queried("target", "SELECT 1; DELETE FROM "+s.orders)+fmt.Sprintf(refused, "says=second_statement"),
-		target+queried("target", "WITH gone AS (DELETE FROM "+s.orders+" RETURNING *) SELECT * FROM gone")+fmt.Sprintf(refused, "says=only_reads"),
+		target+conformance.QuerySteps("target", "SELECT 1; DELETE FROM "+s.orders)+fmt.Sprintf(refused, "says=second_statement"),
+		target+conformance.QuerySteps("target", "WITH gone AS (DELETE FROM "+s.orders+" RETURNING *) SELECT * FROM gone")+fmt.Sprintf(refused, "says=only_reads"),
 		stored("target", s.orders)+`
 			# expect: error
 			Then no target row has "no_such_column = 1"

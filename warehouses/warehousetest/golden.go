@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/parity/parity/internal/conformance"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -25,13 +26,13 @@ func Golden(t *testing.T, d *warehouses.Dialect) {
 	}
 	add("name", d.Name("a \"b\" `c`"))
 	add("text", d.Text("o'k\\ ${x}\té"))
-	for _, k := range kinds {
-		e := warehouses.Expr{SQL: "x", Type: typeOf(k.typeName)}
+	for _, k := range conformance.Kinds {
+		e := warehouses.Expr{SQL: "x", Type: conformance.TypeOf(k.TypeName)}
 		if d.TypeName(e.Type) == "" {
 			continue
 		}
 		lines = append(lines, "", "-- "+d.TypeName(e.Type))
-		add("constant", d.Constant(k.values[len(k.values)-1], e.Type))
+		add("constant", d.Constant(k.Values[len(k.Values)-1], e.Type))
 		add("fetch", d.Fetch(e))
 		add("print", d.Print(e))
 		add("exact", d.Exact(e))
@@ -43,7 +44,7 @@ func Golden(t *testing.T, d *warehouses.Dialect) {
 		}
 	}
 	for _, name := range []string{"json", "bigint[]", "struct(a text, b timestamp)", "map(text, double)"} {
-		e := warehouses.Expr{SQL: "x", Type: typeOf(name)}
+		e := warehouses.Expr{SQL: "x", Type: conformance.TypeOf(name)}
 		lines = append(lines, "", "-- "+name)
 		add("fetch", d.Fetch(e))
 		add("print", d.Print(e))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parity/parity/internal/conformance"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -25,7 +26,7 @@ func (s *suite) jsonLeaves(t *testing.T) {
 			embedded = append(embedded, id+embeddedJSONLeaves.Of(second))
 		}
 	}
-	s.run(t, "Given the source warehouse \"tested\"\n"+queried("source", strings.Join(tested, " UNION ALL "))+
-		queried("target", strings.Join(embedded, " UNION ALL "))+byID+
+	s.run(t, "Given the source warehouse \"tested\"\n"+conformance.QuerySteps("source", strings.Join(tested, " UNION ALL "))+
+		conformance.QuerySteps("target", strings.Join(embedded, " UNION ALL "))+byID+
 		fmt.Sprintf("# expect: failed missing=0 extra=0 changed=%[1]d columns=fields:%[1]d,items:%[1]d\nThen the rows match", len(values)*(len(values)-1)))
 }

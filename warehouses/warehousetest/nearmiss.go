@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/parity/parity/internal/conformance"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -67,7 +68,7 @@ func (f family) size() int {
 }
 
 func (f family) query(d *warehouses.Dialect) string {
-	t := typeOf(f.typeName)
+	t := conformance.TypeOf(f.typeName)
 	if d.TypeName(t) == "" {
 		return ""
 	}
@@ -125,7 +126,7 @@ func twoDigits(d *warehouses.Dialect, typeName, arithmetic string, places, digit
 	pairs := list{columns: "low, high"}
 	for i, low := range places {
 		for _, high := range places[i+1:] {
-			pairs.rows = append(pairs.rows, d.Constant(low, typeOf(arithmetic))+", "+d.Constant(high, typeOf(arithmetic)))
+			pairs.rows = append(pairs.rows, d.Constant(low, conformance.TypeOf(arithmetic))+", "+d.Constant(high, conformance.TypeOf(arithmetic)))
 		}
 	}
 	return family{typeName, typeName, []list{pairs, {"a", digits}, {"b", digits}}, []string{"a * low + b * high"}}

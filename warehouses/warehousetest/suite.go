@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/conformance"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"
 )
@@ -22,7 +23,7 @@ type suite struct {
 	prefix            string
 	dialect, embedded *warehouses.Dialect
 	selectOnly        bool
-	held              []kind
+	held              []conformance.Kind
 	// The tables' names.
 	hard, shifted, orders, planted, noisy string
 }
@@ -39,9 +40,9 @@ func Run(t *testing.T, h Harness) {
 	for _, closer := range slices.Backward(closers) {
 		closer()
 	}
-	s.held = heldBy(s.dialect)
-	s.hard, s.shifted = s.create("hard", hardValues(s.held, 0)), s.create("shifted", hardValues(s.held, 1))
-	s.orders, s.planted, s.noisy = s.create("orders", orders(original)), s.create("planted", orders(planted)), s.create("noisy", orders(noisy))
+	s.held = conformance.HeldBy(s.dialect)
+	s.hard, s.shifted = s.create("hard", conformance.HardValues(s.held, 0)), s.create("shifted", conformance.HardValues(s.held, 1))
+	s.orders, s.planted, s.noisy = s.create("orders", conformance.Orders(conformance.Original)), s.create("planted", conformance.Orders(conformance.Planted)), s.create("noisy", conformance.Orders(conformance.Noisy))
 	for _, test := range []struct {
 		name string
 		run  func(*testing.T)
@@ -136,8 +137,8 @@ func (s *suite) catalog(t *testing.T) {
 		t.Error("wrong SQL gives no error")
 	}
 	rows, err := warehouses.ReadStrings(session.Query(t.Context(), "SELECT id FROM "+relation.From))
-	if err != nil || len(rows) != orderRows {
-		t.Errorf("after a failed statement, a query gives %d rows, %v; want %d", len(rows), err, orderRows)
+	if err != nil || len(rows) != conformance.OrderRows {
+		t.Errorf("after a failed statement, a query gives %d rows, %v; want %d", len(rows), err, conformance.OrderRows)
 	}
 }
 
