@@ -121,7 +121,11 @@ func (c *Comparison) pin(ctx context.Context) (pinned bool) {
 			continue
 		}
 		now, err := traveler.Now(ctx)
-		if from := traveler.AsOf(given.Relation.From, now); err == nil && from != "" {
+		from := traveler.AsOf(given.Relation.From, now)
+		if pinner, ok := traveler.(warehouses.Pinner); ok && err == nil {
+			from, err = pinner.Pin(ctx, given.Relation.From)
+		}
+		if err == nil && from != "" {
 			given.Relation.From, given.Pinnable, pinned = from, false, true
 			c.pins = append(c.pins, Term{Kind: findings.Pinned, Side: side, Text: value.OfTime(now).String()})
 		}

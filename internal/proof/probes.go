@@ -131,7 +131,14 @@ func digestProbes(d *warehouses.Dialect) (list []probe) {
 	return list
 }
 
+// remainders is the claim that keys of any exact type can be sorted into buckets.
+var remainders = claim{applies, "remainders"}
+
 func rowProbes(d *warehouses.Dialect) (list []probe) {
+	for _, t := range []warehouses.Type{warehouses.Int64Type, {Kind: warehouses.Decimal, Precision: 38}} {
+		remainder := d.Cast(d.Mod.Of(d.Constant("9007199254740993", t), "8191"), warehouses.Int64Type)
+		list = append(list, expect(remainders, "computes a remainder", integer(remainder), value.OfInt(9007199254740993%8191)))
+	}
 	word := func(s string) expr { return text(d.Constant(s, warehouses.TextType)) }
 	for _, other := range []string{"a ", "A"} {
 		equal := warehouses.Template("CASE WHEN $1 = $2 THEN 1 ELSE 0 END").Of(d.Exact(word("a")), d.Exact(word(other)))

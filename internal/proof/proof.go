@@ -227,6 +227,9 @@ func (p *Proof) Abilities() (abilities []Ability) {
 		applied := *templates[rule] != "" && !p.proved.SelectOnly
 		abilities = append(abilities, Ability{Subject: rule, Fingerprinted: applied, Wrong: p.refuted[claim{applies, rule}]})
 	}
+	if wrong := p.refuted[remainders]; wrong != "" { // which misplaces buckets or fails a query, and hides no row
+		abilities = append(abilities, Ability{Subject: remainders.subject, Wrong: wrong})
+	}
 	return abilities
 }
 

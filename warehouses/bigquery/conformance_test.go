@@ -22,8 +22,9 @@ func conform(t *testing.T, config warehouses.Config) {
 			}
 			return err
 		},
-		Nested: `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, STRUCT('Oslo' AS city, 150 AS zip) AS nested`,
-		Slow:   "SELECT COUNT(*) AS n FROM UNNEST(GENERATE_ARRAY(1, 500000)) AS a, UNNEST(GENERATE_ARRAY(1, 500000)) AS b WHERE MOD(a * b, 7) = 3",
+		Nested:     `SELECT [1, NULL, 3] AS numbers, ['a"b', 'c,d'] AS words, STRUCT('Oslo' AS city, 150 AS zip) AS nested`,
+		JSONLeaves: "[PARSE_JSON($1)] AS items, STRUCT(PARSE_JSON($1) AS j) AS fields",
+		Slow:       "SELECT COUNT(*) AS n FROM UNNEST(GENERATE_ARRAY(1, 500000)) AS a, UNNEST(GENERATE_ARRAY(1, 500000)) AS b WHERE MOD(a * b, 7) = 3",
 	})
 }
 

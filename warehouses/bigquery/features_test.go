@@ -5,6 +5,9 @@ import (
 	"testing"
 	"time"
 
+	api "google.golang.org/api/bigquery/v2"
+	"slices"
+
 	"github.com/parity/parity/internal/testkit/featuretest"
 	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
@@ -132,4 +135,29 @@ func TestAShortResultNeverPasses(t *testing.T) {
 			And only source rows where "TRUE"
 			# expect: error says=did_not_arrive_whole
 			Then the rows match`)
+}
+
+func TestAResultThatIsTooLargeIsFetchedInParts(t *testing.T) {
+	server := start(t, "CREATE TABLE wide AS SELECT n AS id, IF(n = 7, NULL, REPEAT('b', 2000)) AS body FROM UNNEST(GENERATE_ARRAY(1, 100)) AS n")
+	server.MostResultBytes = 40_000
+	featuretest.Run(t, `Feature: f
+		Scenario: s
+			Given the source query:
+				"""
+				SELECT range AS id, repeat('a', 2000) AS body FROM range(1, 101)
+				"""
+			And the target table "wide"
+			And the key "id"
+			# expect: failed missing=0 extra=0 changed=100
+			Then the rows match`, map[string]warehouses.Config{"target": server.Config()})
+	expectRefusals(t, server, "responseTooLarge")
+}
+
+func expectRefusals(t *testing.T, server *standin.Server, reason string) {
+	t.Helper()
+	if !slices.ContainsFunc(server.Jobs(), func(job *api.Job) bool {
+		return job.Status.ErrorResult != nil && job.Status.ErrorResult.Reason == reason
+	}) {
+		t.Errorf("no job met %s", reason)
+	}
 }

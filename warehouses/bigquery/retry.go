@@ -47,6 +47,12 @@ func (r *refusal) Error() string {
 	return r.message
 }
 
+// Is lets [errors.Is] see the limits that Parity can work within.
+func (r *refusal) Is(target error) bool {
+	return target == warehouses.ErrResultTooLarge && r.reason == "responseTooLarge" ||
+		target == warehouses.ErrOutOfResources && r.reason == "resourcesExceeded"
+}
+
 // evaluation is the failure of a query that passed its dry run, over one of its
 // values. BigQuery has one code for all of those, so each may be an overflow.
 type evaluation struct{ error }

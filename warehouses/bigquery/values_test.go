@@ -152,13 +152,3 @@ func TestNestedResultsAreRefusedBeforeTheyAreBilled(t *testing.T) {
 		t.Errorf("%d jobs ran", len(jobs))
 	}
 }
-
-func TestJSONWithinAnArrayOrAStructKeepsItsTypeAndItsNull(t *testing.T) {
-	const from = ` FROM (SELECT [JSON '1', JSON '"1"', JSON 'null', NULL] AS items, STRUCT(JSON 'null' AS a, CAST(NULL AS JSON) AS b) AS members)`
-	s := begin(t, start(t).Config())
-	columns, err := s.Describe(t.Context(), "SELECT *"+from)
-	check(t, err)
-	for i, want := range []string{`["1","\"1\"","null",null]`, `{"a":"null","b":null}`} {
-		expectResult(t, s, "SELECT "+dialect.Print(warehouses.Expr{SQL: columns[i].Name, Type: columns[i].Type})+from, want)
-	}
-}

@@ -4,8 +4,6 @@ package databricks
 import (
 	"context"
 	"os"
-	"strconv"
-	"time"
 
 	"github.com/databricks/databricks-sql-go/logger"
 
@@ -40,21 +38,5 @@ func (w warehouse) Begin(ctx context.Context, purpose warehouses.Purpose) (wareh
 		return nil, err
 	}
 	common := hiveql.Session{Connection: c, Catalog: sparksql.Catalog{Connection: c}, Syntax: dialect.Syntax, Label: purpose.Label}
-	return session{sparksql.Session{Session: common}}, nil
-}
-
-// session adds Delta's time travel.
-type session struct{ sparksql.Session }
-
-func (s session) Now(ctx context.Context) (time.Time, error) {
-	text, err := hiveql.ReadValue(ctx, s.Connection, "SELECT unix_micros(current_timestamp())")
-	if err != nil {
-		return time.Time{}, err
-	}
-	microseconds, err := strconv.ParseInt(text, 10, 64)
-	return time.UnixMicro(microseconds).UTC(), err
-}
-
-func (session) AsOf(from string, at time.Time) string {
-	return from + " TIMESTAMP AS OF " + dialect.Text(at.UTC().Format("2006-01-02 15:04:05.999999"))
+	return session{sparksql.Session{Session: common}, hiveql.Listing{Statements: common, Database: w.settings.parameters.Get("schema")}, w.settings}, nil
 }

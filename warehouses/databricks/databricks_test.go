@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parity/parity/internal/testkit/featuretest"
 	standin "github.com/parity/parity/internal/testkit/standins/databricks"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/internal/hs2/hs2test"
@@ -30,7 +31,8 @@ func onSpark(t *testing.T) (hs2test.Database, warehouses.Config) {
 			parameters.Set(map[string]string{"TIMEZONE": "spark.sql.session.timeZone", "ANSI_MODE": "spark.sql.ansi.enabled"}[name], value)
 		}
 		location.Path, location.RawQuery = settings.Schema, parameters.Encode()
-		return hs2test.Database{Config: warehouses.Config{URL: location.String()}}.Connect(context.Background())
+		engine, err := hs2test.Database{Config: warehouses.Config{URL: location.String()}}.Connect(context.Background())
+		return standin.Delta{Engine: engine, Table: "`moving`", Committed: "committed"}, err
 	}}
 	server := httptest.NewServer(warehouse)
 	t.Cleanup(server.Close)
@@ -77,4 +79,20 @@ func TestTimeTravelParses(t *testing.T) {
 	if _, err := s.Query(t.Context(), "SELECT * FROM "+s.AsOf("plain", now)+" r"); err == nil || !strings.Contains(err.Error(), "TIME_TRAVEL") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAMovingTableIsReadAtItsLastVersion(t *testing.T) {
+	database, config := onSpark(t)
+	database.MustExec(t, "CREATE TABLE committed USING parquet AS SELECT id, id AS n FROM range(50)",
+		"CREATE VIEW moving AS SELECT id, IF(id = 7, unix_micros(current_timestamp()), n) AS n FROM committed")
+	featuretest.Run(t, `Feature: f
+		Scenario: s
+			Given the source query:
+				"""
+				SELECT range AS id, if(range = 7, -1, range) AS n FROM range(50)
+				"""
+			And the target table "moving"
+			And the key "id"
+			# expect: failed missing=0 extra=0 changed=1
+			Then the rows match`, map[string]warehouses.Config{"target": config})
 }

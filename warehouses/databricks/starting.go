@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/parity/parity/internal/retry"
 	"github.com/parity/parity/warehouses"
@@ -21,10 +22,16 @@ func (starting) Unwrap() error   { return warehouses.ErrTransient }
 // notReady is how a starting warehouse refuses a session that it has already granted.
 var notReady = regexp.MustCompile(`has not been initialized or had already closed|Couldn't create directory /local_disk`)
 
+// resultLimit is the setting that a refusal of a large result names. That refusal has no code.
+const resultLimit = "spark.driver.maxResultSize"
+
 // failure makes an error of a server's message.
 func failure(message string) error {
 	if notReady.MatchString(message) {
 		return starting{hiveql.Failure(message).Error()}
+	}
+	if strings.Contains(message, resultLimit) {
+		return fmt.Errorf("%w: %w", warehouses.ErrResultTooLarge, hiveql.Failure(message))
 	}
 	return hiveql.Failure(message)
 }

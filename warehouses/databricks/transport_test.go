@@ -52,7 +52,8 @@ func newRig(t *testing.T) *rig {
 		t.Fatal(err)
 	}
 	r := &rig{Warehouse: &standin.Warehouse{Open: func(standin.Settings) (standin.Engine, error) {
-		return engine.Begin(context.Background(), warehouses.Purpose{})
+		session, err := engine.Begin(context.Background(), warehouses.Purpose{})
+		return standin.Delta{Engine: session, Table: "`delta`", Committed: "range(3)"}, err
 	}}}
 	r.server = httptest.NewServer(r)
 	var logged bytes.Buffer
@@ -314,4 +315,42 @@ func TestASilentServerAndAWaitInTheQueueEnd(t *testing.T) {
 	if err := readMany(t.Context(), t, session); !errors.Is(err, warehouses.ErrTransient) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestADeltaTableIsPinnedByVersion(t *testing.T) {
+	s := hs2test.MustBegin(t, configFor(newRig(t).server, withToken)).(session)
+	if _, err := s.Query(t.Context(), "SELECT count(*) FROM "+s.AsOf("`delta`", time.Now())); err == nil || !strings.Contains(err.Error(), "after the latest version") {
+		t.Errorf("the present time gives %v", err)
+	}
+	pinned, err := s.Pin(t.Context(), "`delta`")
+	if err != nil {
+		t.Fatal(err)
+	}
+	hs2test.Expect(t, s, "SELECT count(*) FROM "+pinned, "3")
+	if pinned, err := s.Pin(t.Context(), "`plain`"); pinned != "" || err != nil {
+		t.Errorf("a table with no history gives %q, %v", pinned, err)
+	}
+}
+
+func TestAnOverflowIsMarked(t *testing.T) {
+	r := newRig(t)
+	session := hs2test.MustBegin(t, configFor(r.server, withToken))
+	r.Patience.Store(-1)
+	r.faults.Store("GetOperationStatus", altered(func(status thrifttree.Fields) {
+		const failed, fieldDisplayMessage = 5, 1281
+		status[fieldOperationState], status[fieldDisplayMessage] = thrifttree.I32(failed), thrifttree.Text("[ARITHMETIC_OVERFLOW] long overflow. SQLSTATE: 22003")
+	}))
+	if _, err := session.Query(t.Context(), "SELECT 1"); !errors.Is(err, warehouses.ErrOverflow) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAResultThatIsTooLargeIsMarked(t *testing.T) {
+	r := newRig(t)
+	r.MostResultBytes = manyRows
+	session := hs2test.MustBegin(t, configFor(r.server, withToken))
+	if err := readMany(t.Context(), t, session); !errors.Is(err, warehouses.ErrResultTooLarge) {
+		t.Errorf("got %v", err)
+	}
+	hs2test.Expect(t, session, "SELECT 1", "1")
 }

@@ -89,17 +89,3 @@ func TestTheStandInHasSnowflakesQuirks(t *testing.T) {
 		failsWith(t, err, message)
 	}
 }
-
-func TestJSONWithinAStructuredValueKeepsItsTypeAndItsNull(t *testing.T) {
-	server := start(t)
-	check(t, server.ExecDuckDB(t.Context(), `CREATE TABLE t AS
-		SELECT ['1', '"1"', 'null', NULL]::JSON[] AS items, {'a': 'null'::JSON, 'b': NULL::JSON, 'c': ['1'::JSON]} AS members`))
-	s := begin(t, server)
-	relation, err := tableNamed(t, s, "t")
-	check(t, err)
-	var got []string
-	for _, column := range relation.Columns {
-		got = append(got, values(t, s, "SELECT "+dialect.Print(warehouses.Expr{SQL: column.Name, Type: column.Type})+" FROM t")[0][0])
-	}
-	same(t, got, []string{`["1","\"1\"","null",null]`, `{"a":"null","b":null,"c":["1"]}`})
-}

@@ -201,3 +201,14 @@ func TestAGeographyIsComparedAsItsEWKB(t *testing.T) {
 	against(t, server, source, "passed")
 	against(t, server, strings.Replace(source, "F03F", "F13F", 1), "failed columns=place:1")
 }
+
+func TestJSONWithinAStructuredValueKeepsItsTypeAndItsNull(t *testing.T) {
+	pairs := func(side string) string {
+		const leaves = `(VALUES (0, '1'), (1, '"1"'), (2, 'null'), (3, NULL))`
+		return "SELECT a.n * 4 + b.n AS id, [" + side + ".leaf::JSON] AS items, {'j': " + side + ".leaf::JSON, 'n': [1]} AS fields" +
+			" FROM " + leaves + " a(n, leaf), " + leaves + " b(n, leaf)"
+	}
+	server := start(t)
+	check(t, server.ExecDuckDB(t.Context(), "CREATE TABLE t AS "+pairs("a")))
+	against(t, server, pairs("b"), "failed changed=12 columns=fields:12,items:12")
+}

@@ -105,9 +105,8 @@ func (l *Link) statement(ctx context.Context, sql string, run func(context.Conte
 
 // read runs a query and hands over its result. Rows that are forwarded count against no limit.
 func (l *Link) read(ctx context.Context, s Select, forwarded bool, consume func(array.RecordReader) error) error {
-	sql := s.SQL()
-	return l.statement(ctx, sql, func(ctx context.Context) error {
-		rows, err := l.Session.Query(ctx, sql)
+	return l.statement(ctx, s.SQL(), func(ctx context.Context) error {
+		rows, err := l.query(ctx, s)
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (w *Warehouse) execute(in *session, request tree.Value) (tree.Fields, error
 		defer close(started.done)
 		rows, err := in.engine.Query(ctx, request.At(2).Text)
 		if started.err = err; err == nil {
-			started.err = started.keep(rows)
+			started.err = started.keep(rows, w.MostResultBytes)
 		}
 	}()
 	id, handle := newHandle()
@@ -65,7 +65,7 @@ func (w *Warehouse) execute(in *session, request tree.Value) (tree.Fields, error
 	return tree.Fields{2: tree.Struct(tree.Fields{1: handle, 2: tree.I32(0), 3: tree.Bool(true)}), 1281: tree.Struct(direct)}, nil
 }
 
-func (o *operation) keep(rows array.RecordReader) error {
+func (o *operation) keep(rows array.RecordReader, mostBytes int) error {
 	defer rows.Release()
 	o.schema = rows.Schema()
 	for rows.Next() {
@@ -79,6 +79,13 @@ func (o *operation) keep(rows array.RecordReader) error {
 			o.batches = append(o.batches, tree.Struct(tree.Fields{1: serialize(payload), 2: tree.I64(batch.NumRows())}))
 			batch.Release()
 		}
+	}
+	size := 0
+	for _, batch := range o.batches {
+		size += len(batch.At(1).Text)
+	}
+	if mostBytes > 0 && size > mostBytes {
+		return errors.New("Job aborted due to stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize") //nolint:staticcheck // the server's words
 	}
 	return rows.Err()
 }

@@ -46,6 +46,8 @@ type Warehouse struct {
 	// Patience is how many nanoseconds a statement may take and still be answered
 	// in one call: two seconds if zero, and never if negative.
 	Patience atomic.Int64
+	// MostResultBytes, if set, stands for the 4 GB that a result may have.
+	MostResultBytes int
 
 	tokens     sync.Map // issued through OAuth
 	sessions   sync.Map // of *session, by id
