@@ -30,7 +30,7 @@ func readMeasures(s *sentence) assertions.Check {
 	for _, row := range rows {
 		for name := range strings.SplitSeq(row[1], ",") {
 			check.Measures = append(check.Measures, assertions.Measure{Columns: row[0], Statistic: s.statistic(name),
-				Within: s.tolerance(row[2], assertions.Rows, assertions.Seconds)})
+				Within: s.allowance(row[2], assertions.Rows, assertions.Seconds)})
 		}
 	}
 	return check

@@ -130,7 +130,14 @@ func (s *sentence) comparison() *assertions.Scenario { return &s.scenario.Compar
 
 // within reads the step's tolerance, which may be a number, a percentage, or of these units.
 func (s *sentence) within(units ...assertions.Unit) assertions.Tolerance {
-	return s.tolerance(s.words["within"], units...)
+	return s.allowance(s.words["within"], units...)
+}
+
+// allowance reads a tolerance that makes the step lenient, unless it is zero.
+func (s *sentence) allowance(text string, units ...assertions.Unit) assertions.Tolerance {
+	tolerance := s.tolerance(text, units...)
+	s.lenient = s.lenient || !tolerance.Amount.IsZero()
+	return tolerance
 }
 
 func (s *sentence) tolerance(text string, units ...assertions.Unit) assertions.Tolerance {
@@ -138,7 +145,6 @@ func (s *sentence) tolerance(text string, units ...assertions.Unit) assertions.T
 	if tolerance.Unit != assertions.NoUnit && !slices.Contains(units, tolerance.Unit) {
 		s.fail(fmt.Errorf("%q does not suit this step", text))
 	}
-	s.lenient = s.lenient || !tolerance.Amount.IsZero()
 	return tolerance
 }
 

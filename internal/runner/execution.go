@@ -128,7 +128,7 @@ func (e *Execution) check(ctx context.Context, index int) {
 func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 	step := e.scenario.Steps[index]
 	indexes, _ := e.checkSteps()
-	e.reminder.follow(e.connection.waitOf(step))
+	e.reminder.follow(e.connection.waitOf(e.shownText(step), step.Line))
 	e.observed.findings[index] = e.connection.comparison.Run(ctx, slices.Index(indexes, index))
 	finding := wording.Outcome(e.observed.findings[index])
 	if note := e.connection.sameSides; note != "" && step.ComparesSides {

@@ -48,7 +48,7 @@ func (b *binding) register(scenario *godog.ScenarioContext) {
 	})
 	scenario.StepContext().Before(func(ctx context.Context, step *godog.Step) (context.Context, error) {
 		b.step = slices.Index(ids, step.Id)
-		if b.execution != nil {
+		if b.execution != nil && !b.execution.scenario.Steps[b.step].Known {
 			b.execution.reminder.WaitsFor("its step `%s`", step.Text)
 		}
 		return ctx, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
+	"github.com/parity/parity/internal/testkit/suitetest"
 	"github.com/parity/parity/warehouses"
 )
 
@@ -85,6 +86,29 @@ func TestALastingFaultIsWaitedForOnce(t *testing.T) {
 		if run, took, _ := runBehind(t, func(time.Duration) error { return fault }); run.Count(findings.Errored) != 3 || took < want || took > min(2*want, want+7*time.Second) {
 			t.Errorf("%v: after %s, want %s:\n%s", fault, took, want, report.Text{}.Closing(run))
 		}
+	}
+}
+
+func TestTheSideBehindALockIsNamed(t *testing.T) {
+	database := suitetest.NewDatabase(t)
+	database.Ask("SELECT pg_advisory_lock(1)")
+	const want = "is waiting for the source, the query at line 3 in the source warehouse (postgres), to answer `the rows match` at line 10"
+	options := runner.Options{URLs: map[string]string{"source": database.URL.String()}, RemindEvery: 20 * time.Millisecond}
+	options.Waiting = func(line string) {
+		if strings.HasSuffix(line, want) {
+			database.Ask("SELECT pg_advisory_unlock_all()")
+		}
+	}
+	got, text := outcomeOf(t, options, `Given the source query:
+		"""
+		select 1 as id from pg_advisory_xact_lock_shared(1)
+		"""
+		And the target rows:
+		| id |
+		| 1  |
+		Then the rows match`)
+	if got != "passed: passed" {
+		t.Errorf("no reminder named the source:\n%s", text)
 	}
 }
 

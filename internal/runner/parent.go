@@ -22,7 +22,7 @@ func (c *connection) otherTable(ctx context.Context, side value.Side, text strin
 		names, err := c.namesFor(ctx, side, text)
 		for _, name := range names {
 			in.Text = name
-			relation, err = table(ctx, link.Session, in)
+			relation, err = c.table(ctx, side, in)
 			if !errors.As(err, new(*noTableError)) {
 				break
 			}

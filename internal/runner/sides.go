@@ -13,7 +13,6 @@ import (
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
-	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
@@ -184,7 +183,7 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 			given.Relation, err = fixtures.InferKinds(ctx, workspace, given.Relation, markers, in.Spelling)
 		}
 		// A reader of files may quote a cell, and words its advice for the source.
-		if err != nil && (in.Kind == steps.File || in.Kind == steps.Rows || readsFiles) && !errors.Is(err, warehouses.ErrTransient) {
+		if err != nil && (in.Kind == steps.File || in.Kind == steps.Rows || readsFiles) && !errors.Is(err, warehouses.ErrTransient) && !errors.As(err, new(*noTableError)) {
 			return errors.New(c.scenario.Comparison.Mask(strings.ReplaceAll(err.Error(), "the source file", "the "+side.String()+" file")))
 		}
 		return err
@@ -202,9 +201,9 @@ func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.
 		if err != nil {
 			return warehouses.Relation{}, err
 		}
-		return table(ctx, session, renamed)
+		return c.table(ctx, side, renamed)
 	case in.Kind == steps.Table:
-		return table(ctx, session, in)
+		return c.table(ctx, side, in)
 	case in.Kind == steps.Query:
 		from, err := c.homes[side].Dialect().Syntax.Enclose(in.Text)
 		if err != nil {
@@ -222,7 +221,8 @@ func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.
 	return warehouses.Relation{}, errors.New("that kind of location holds no files")
 }
 
-func table(ctx context.Context, session warehouses.Session, in steps.Input) (warehouses.Relation, error) {
+func (c *connection) table(ctx context.Context, side value.Side, in steps.Input) (warehouses.Relation, error) {
+	session := c.links[side].Session
 	name, err := warehouses.ParseName(in.Text)
 	if err != nil {
 		return warehouses.Relation{}, err
@@ -235,11 +235,7 @@ func table(ctx context.Context, session warehouses.Session, in steps.Input) (war
 		relation, err = session.Table(ctx, name)
 	}
 	if errors.Is(err, warehouses.ErrNoTable) {
-		var tables []string
-		if lister, ok := session.(warehouses.Lister); ok {
-			tables, _ = lister.Tables(ctx) // only for the hint
-		}
-		return relation, &noTableError{name: in.Text, hint: suggest.Hint(name[len(name)-1].Text, tables)}
+		return relation, &noTableError{name: in.Text, hint: c.nearestTable(ctx, side, name)}
 	}
 	if err != nil || in.AsOf.IsZero() || hasVersions {
 		return relation, err
@@ -272,16 +268,17 @@ func (c *connection) shown(sql string) string {
 	return sql
 }
 
-// waitOf says what a running step waits for.
-func (c *connection) waitOf(step steps.Step) func() string {
-	var sides []string
-	for side, link := range c.links {
-		if link != nil {
-			sides = append(sides, fmt.Sprintf("the %s (%s)", value.Side(side), c.label(value.Side(side))))
-		}
-	}
+// waitOf says what a running step waits for: the sides that have not answered, or else the embedded engine.
+func (c *connection) waitOf(text string, line int) func() string {
+	labels := [2]string{c.label(value.Source), c.label(value.Target)}
 	return func() string {
-		return fmt.Sprintf("%s to answer `%s` at line %d", strings.Join(sides, " and "), step.Text, step.Line)
+		var busy []string
+		for side, link := range c.links {
+			if link != nil && link.IsBusy() {
+				busy = append(busy, fmt.Sprintf("the %s, %s,", value.Side(side), labels[side]))
+			}
+		}
+		return fmt.Sprintf("%s to answer `%s` at line %d", cmp.Or(strings.Join(busy, " and "), "the embedded engine"), text, line)
 	}
 }
 

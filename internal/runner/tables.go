@@ -12,6 +12,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
@@ -189,6 +190,24 @@ type noTableError struct{ name, hint string }
 
 func (e *noTableError) Error() string {
 	return fmt.Sprintf("there is no table %q that this user can see%s", e.name, e.hint)
+}
+
+// nearestTable suggests a table of the schema that a name is looked up in, if the catalog can be read.
+func (c *connection) nearestTable(ctx context.Context, side value.Side, name warehouses.Name) string {
+	catalog, err := c.homes[side].listing.Open(ctx, c.links[side].Session)
+	if err != nil {
+		return ""
+	}
+	wanted := estate.Pair{Source: catalog}.SourceName(name)
+	if !slices.Contains(catalog.All(), wanted.Schema) {
+		return ""
+	}
+	tables, _ := catalog.Tables(ctx, []string{wanted.Schema})
+	names := make([]string, len(tables))
+	for i, table := range tables {
+		names[i] = table.Name
+	}
+	return suggest.Hint(wanted.Table, names)
 }
 
 // mayBeEmpty reports whether a step names the scenario's table as one that may be empty.
