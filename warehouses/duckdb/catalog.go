@@ -33,7 +33,7 @@ func (w *workspace) texts(ctx context.Context, query string) (table [][]string, 
 }
 
 func (w *workspace) Describe(ctx context.Context, query string) ([]warehouses.Column, error) {
-	described, err := w.texts(ctx, `SELECT column_name, column_type, "null" FROM (DESCRIBE `+query+"\n)")
+	described, err := w.texts(ctx, `SELECT column_name, column_type, "null" FROM (DESCRIBE `+query+"\n) ORDER BY row_number() OVER ()")
 	columns := make([]warehouses.Column, len(described))
 	for i, row := range described {
 		columns[i] = warehouses.Column{Name: row[0], Type: parseType(row[1]), NotNull: row[2] == "NO"}

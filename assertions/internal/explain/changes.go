@@ -48,7 +48,7 @@ func (e Explainer) changedColumns(ctx context.Context, rows map[string]int64) (d
 }
 
 func (e Explainer) describe(ctx context.Context, other int, column *findings.ChangedColumn) error {
-	c, changed := e.Others[other], rowdiff.IsOfKind(findings.Changed)+" AND "+rowdiff.Differs(other)
+	c, changed := e.Others[other], rowdiff.IsOfKind(findings.Changed)+" AND "+e.Differs(other)
 	changes, err := e.changes(ctx, patternSample, changed, e.ArbitraryOrder(), c)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func (e Explainer) Export(ctx context.Context, path string, stored map[*bind.Col
 	}
 	changed := []string{"NULL"}
 	for i, c := range e.Others {
-		changed = append(changed, fmt.Sprintf("CASE WHEN %s THEN %s END", rowdiff.Differs(i), d.Text(c.Name)))
+		changed = append(changed, fmt.Sprintf("CASE WHEN %s THEN %s END", e.Differs(i), d.Text(c.Name)))
 	}
 	rows := source.Select(query.Text(rowdiff.Kind), query.Text(inert.Of("concat_ws(', ', "+strings.Join(changed, ", ")+")")))
 	rows.Names, rows.OrderBy = []string{"difference", "changed_columns"}, e.KeyOrder()

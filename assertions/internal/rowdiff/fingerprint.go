@@ -12,7 +12,6 @@ import (
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/internal/value"
-	"github.com/parity/parity/warehouses"
 )
 
 // Tally is a count of rows and, if Summed, the sum of their hashes modulo 2^64.
@@ -86,7 +85,7 @@ type bucket struct {
 func bucketOf(table *bind.Table, h Hashing, modulus int64) string {
 	sql := table.Dialect.Mod.Of(h.Spread[table.Side], strconv.FormatInt(modulus, 10))
 	if table.Link.IsEmbedded() && modulus <= math.MaxInt16 { // so small a type is grouped in an array
-		return table.Dialect.Cast(sql, warehouses.Type{Kind: warehouses.Integer, Bits: 16})
+		return "CAST(" + sql + " AS SMALLINT)"
 	}
 	return sql
 }

@@ -79,8 +79,8 @@ const (
 	DefaultBuckets = 8191
 	// quickRows is the size of a sample that only has to explain a failure.
 	quickRows = 10_000
-	// A further scan pays where it spares fetching this many rows.
-	splitFrom, splitLocalFrom, splitBilledFrom = 20_000, 400_000, 3_000_000
+	// A second scan pays where it spares fetching this many times the rows of the first.
+	splitFrom, splitLocalFrom, splitBilledFrom = 3, 50, 400
 	// maxSplitBuckets is the most buckets that a split fills.
 	maxSplitBuckets = 1 << 20
 )
@@ -163,7 +163,7 @@ func (f Facts) splitByKey() int64 {
 	case f.Billed && f.fits(1):
 		from = splitBilledFrom
 	}
-	if f.suspects() < from || f.Unequal == f.Filled {
+	if f.suspects() < from*f.FirstBuckets || f.Unequal == f.Filled {
 		return 0
 	}
 	unequal, suspects := float64(f.Unequal), float64(f.suspects())

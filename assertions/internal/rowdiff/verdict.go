@@ -1,6 +1,7 @@
 package rowdiff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,6 +27,8 @@ type Pairs struct {
 	Background [2]*bind.Table
 
 	fetched [2]*bind.Table
+	// mayDiffer says which of the Others have a flag in the table.
+	mayDiffer []bool
 }
 
 // Kind selects a pair's [findings.Difference].
@@ -38,7 +41,12 @@ func IsOfKind(kind findings.Difference) string { return Kind + " = '" + string(k
 func IsPresent(side value.Side) string { return "in_" + side.String() }
 
 // Differs is the condition that both sides have the row, and that the nth of the other columns differs.
-func Differs(other int) string { return numbered("d", other) }
+func (p *Pairs) Differs(other int) string {
+	if p.mayDiffer[other] {
+		return numbered("d", other)
+	}
+	return "false"
+}
 
 // KeyOrder sorts pairs by their key.
 func (p *Pairs) KeyOrder() []string {
@@ -59,11 +67,12 @@ func numberedList(format string, n int) []string {
 	return items
 }
 
-// pairing is the verdict at work. Each side's rows hold the key's forms as k0…, and the stored values as r0….
+// pairing is the verdict at work.
 type pairing struct {
 	*Diff
 	*Pairs
-	rows   [2]string
+	sides [2]*bind.Table
+	// ranked says that keys repeat, so that the sides have a column rank to pair rows by.
 	ranked bool
 }
 
@@ -73,39 +82,60 @@ func (d *Diff) judge(ctx context.Context, s state) (*Pairs, error) {
 	if d.Key != nil {
 		pairs.Key, pairs.Others = d.Columns[:len(d.Key)], d.Columns[len(d.Key):]
 	}
-	p := pairing{Diff: d, Pairs: pairs}
-	p.rows = p.sideRows(pairs.Key)
+	p := pairing{Diff: d, Pairs: pairs, sides: s.tables}
 	repeats, err := p.hasRepeatedKeys(ctx)
 	if err == nil && repeats {
 		err = p.cancelIdentical(ctx)
 	}
-	if err == nil {
-		err = p.join(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = p.count(ctx)
+	if pairs.mayDiffer, err = p.columnsThatMayDiffer(ctx); err != nil {
+		return nil, err
 	}
-	return pairs, err
+	if err := p.storePairs(ctx); err != nil {
+		return nil, err
+	}
+	return pairs, p.count(ctx)
 }
 
-// sideRows selects each side's stored values, and the forms of some columns.
-func (p *pairing) sideRows(formed []*bind.Column) (rows [2]string) {
+// sideRows selects each side's waiver, the forms of some columns as k0…, and the stored values of some as r0….
+func (p *pairing) sideRows(formed, stored []*bind.Column) (rows [2]string) {
 	var forms [2][]query.Expr
 	for _, c := range formed {
-		for side, form := range comparableForms(c, p.fetched) {
+		for side, form := range comparableForms(c, p.sides) {
 			forms[side] = append(forms[side], query.Expr{SQL: form})
 		}
 	}
-	for side, table := range p.fetched {
-		waiver := query.Integer("0")
-		if table.Waiver != "" {
-			waiver.SQL = table.Waiver
+	for side, table := range p.sides {
+		selected := table.Select(slices.Concat([]query.Expr{query.Integer(cmp.Or(table.Waiver, "0"))}, forms[side], table.Exprs(stored))...)
+		selected.Names = slices.Concat([]string{"waiver"}, numberedList("k%d", len(formed)), numberedList("r%d", len(stored)))
+		if p.ranked {
+			selected.Items, selected.Names = append(selected.Items, query.Integer("rank")), append(selected.Names, "rank")
 		}
-		selected := table.Select(slices.Concat([]query.Expr{waiver}, forms[side], table.Exprs(p.kept()))...)
-		selected.Names = slices.Concat([]string{"waiver"}, numberedList("k%d", len(formed)), numberedList("r%d", len(p.kept())))
 		rows[side] = "(" + selected.SQL() + ")"
 	}
 	return rows
+}
+
+// sideIn gives a side's table within a relation that names some columns by a prefix and their number.
+func (p *pairing) sideIn(side value.Side, from, prefix string, columns []*bind.Column) *bind.Table {
+	stored := p.fetched[side].Exprs(columns)
+	for i := range stored {
+		stored[i].SQL = numbered(prefix, i)
+	}
+	return p.fetched[side].In(p.Work, from, columns, stored)
+}
+
+// joined pairs the sides' rows as s and t, and says how to select some columns from them.
+func (p *pairing) joined(columns []*bind.Column) (from string, tables [2]*bind.Table) {
+	on := numberedList("s.k%[1]d IS NOT DISTINCT FROM t.k%[1]d", len(p.Pairs.Key))
+	if p.ranked {
+		on = append(on, "s.rank = t.rank")
+	}
+	rows := p.sideRows(p.Pairs.Key, columns)
+	return fmt.Sprintf("%s s FULL JOIN %s t ON %s", rows[value.Source], rows[value.Target], strings.Join(on, " AND ")),
+		[2]*bind.Table{p.sideIn(value.Source, "", "s.r", columns), p.sideIn(value.Target, "", "t.r", columns)}
 }
 
 // comparableForms gives embedded SQL that is equal on the two sides exactly when the normalised values are.
@@ -138,16 +168,17 @@ func compareAsTheyAre(source, target bind.Operand) bool {
 func (p *pairing) hasRepeatedKeys(ctx context.Context) (bool, error) {
 	repeats := warehouses.Template("(SELECT COUNT(*) - COUNT(DISTINCT hash($1)) FROM $2)")
 	key := strings.Join(numberedList("k%d", len(p.Pairs.Key)), ", ")
-	both := query.Integer(repeats.Of(key, p.rows[value.Source]) + " + " + repeats.Of(key, p.rows[value.Target]))
+	rows := p.sideRows(p.Pairs.Key, nil)
+	both := query.Integer(repeats.Of(key, rows[value.Source]) + " + " + repeats.Of(key, rows[value.Target]))
 	row, err := p.Work.One(ctx, query.Select{Dialect: p.Work.Dialect(), Items: []query.Expr{both}})
 	return err == nil && row[0].Int() > 0, err
 }
 
 // cancelIdentical drops identical rows pairwise, and ranks what is left under
 // each key in sorted order: by the exact columns, then those with a tolerance.
-func (p *pairing) cancelIdentical(ctx context.Context) (err error) {
+func (p *pairing) cancelIdentical(ctx context.Context) error {
 	columns := p.Diff.Columns
-	rows := p.sideRows(columns)
+	rows := p.sideRows(columns, p.kept())
 	var exact, tolerant []string
 	for i, c := range columns {
 		if c.Form.Rules.Tolerant() {
@@ -164,31 +195,25 @@ func (p *pairing) cancelIdentical(ctx context.Context) (err error) {
 	key, all := numberedList("k%d", len(p.Pairs.Key)), numberedList("k%d", len(columns))
 	identical := numberedList("own.k%[1]d IS NOT DISTINCT FROM other.k%[1]d", len(columns))
 	for _, side := range value.Sides {
-		p.rows[side], err = p.Work.Keep(ctx, survivors.Of(strings.Join(key, ", "), strings.Join(slices.Concat(exact, tolerant), ", "),
+		left, err := p.Work.Keep(ctx, survivors.Of(strings.Join(key, ", "), strings.Join(slices.Concat(exact, tolerant), ", "),
 			strings.Join(all, ", "), rows[side], rows[side.Other()], strings.Join(identical, " AND ")))
-		if err == nil && p.Diff.Key != nil {
-			err = p.noteRepeats(ctx, side)
-		}
 		if err != nil {
 			return err
+		}
+		p.sides[side] = p.sideIn(side, left, "r", p.kept())
+		p.sides[side].Waiver = "waiver"
+		if p.Diff.Key != nil {
+			if err := p.noteRepeats(ctx, side); err != nil {
+				return err
+			}
 		}
 	}
 	p.ranked = true
 	return nil
 }
 
-// sideIn gives a side's table within a relation that names its stored values by a prefix and their number.
-func (p *pairing) sideIn(side value.Side, from, prefix string) *bind.Table {
-	stored := p.fetched[side].Exprs(p.kept())
-	for i := range stored {
-		stored[i].SQL = numbered(prefix, i)
-	}
-	return p.fetched[side].In(p.Work, from, p.kept(), stored)
-}
-
 func (p *pairing) noteRepeats(ctx context.Context, side value.Side) error {
-	key := p.Pairs.Key
-	repeated := p.sideIn(side, p.rows[side], "r").Where("sharing > 1 AND rank = 1")
+	key, repeated := p.Pairs.Key, p.sides[side].Where("sharing > 1 AND rank = 1")
 	first := repeated.Select(append(repeated.Fetch(key), query.Integer("COUNT(*) OVER ()"))...)
 	first.OrderBy, first.Limit = p.KeyOrder(), 1
 	return p.Work.Each(ctx, first, func(row []value.Value) {
@@ -196,12 +221,38 @@ func (p *pairing) noteRepeats(ctx context.Context, side value.Side) error {
 	})
 }
 
-// join stores the pairs that differ.
-func (p *pairing) join(ctx context.Context) error {
-	on := numberedList("s.k%[1]d IS NOT DISTINCT FROM t.k%[1]d", len(p.Pairs.Key))
-	if p.ranked {
-		on = append(on, "s.rank = t.rank")
+// narrowTable is the most columns that are judged in one statement. The time to plan one grows with their square.
+const narrowTable = 100
+
+// columnsThatMayDiffer rules out, a few at a time, the columns of a wide table that differ in no pair.
+func (p *pairing) columnsThatMayDiffer(ctx context.Context) (mayDiffer []bool, err error) {
+	if len(p.Others) <= narrowTable {
+		return slices.Repeat([]bool{true}, len(p.Others)), nil
 	}
+	for columns := range slices.Chunk(p.Others, narrowTable) {
+		from, tables := p.joined(columns)
+		var flags []string
+		counts := query.Select{Dialect: p.Work.Dialect()}
+		for i, c := range columns {
+			flags, counts.Items = append(flags, differs(c, tables)+" AS "+numbered("d", i)), append(counts.Items, query.CountWhere(numbered("d", i)))
+		}
+		counts.From = fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", strings.Join(flags, ", "), from, isPaired)
+		row, err := p.Work.One(ctx, counts)
+		if err != nil {
+			return nil, err
+		}
+		for _, count := range row {
+			mayDiffer = append(mayDiffer, count.Int() > 0)
+		}
+	}
+	return mayDiffer, nil
+}
+
+// isPaired holds where both sides have the row, since a row's waiver is never NULL.
+const isPaired = "s.waiver + t.waiver IS NOT NULL"
+
+// storePairs stores the pairs that differ.
+func (p *pairing) storePairs(ctx context.Context) error {
 	kind := fmt.Sprintf(`CASE WHEN s.waiver = %[1]d OR t.waiver = %[1]d OR s.waiver IS NULL AND t.waiver = %[2]d THEN '%[3]s'
 		WHEN t.waiver IS NULL THEN '%[4]s' WHEN s.waiver IS NULL THEN '%[5]s' ELSE '%[6]s' END`,
 		bind.Waived, bind.WaivedIfAlone, findings.Waived, findings.Missing, findings.Extra, findings.Changed)
@@ -209,15 +260,15 @@ func (p *pairing) join(ctx context.Context) error {
 		[]string{kind + " AS " + Kind, "s.waiver IS NOT NULL AS " + IsPresent(value.Source), "t.waiver IS NOT NULL AS " + IsPresent(value.Target)},
 		numberedList("COALESCE(s.k%[1]d, t.k%[1]d) AS k%[1]d", len(p.Pairs.Key)),
 		numberedList("s.r%[1]d AS s%[1]d, t.r%[1]d AS t%[1]d", len(p.kept())))
-	joined := [2]*bind.Table{p.sideIn(value.Source, "", "s.r"), p.sideIn(value.Target, "", "t.r")}
+	from, tables := p.joined(p.kept())
 	differing := []string{"NOT " + IsPresent(value.Source), "NOT " + IsPresent(value.Target)}
 	for i, c := range p.Others {
-		items = append(items, "s.waiver + t.waiver IS NOT NULL AND "+differs(c, joined)+" AS "+Differs(i))
-		differing = append(differing, Differs(i))
+		if p.mayDiffer[i] {
+			items, differing = append(items, isPaired+" AND "+differs(c, tables)+" AS "+p.Differs(i)), append(differing, p.Differs(i))
+		}
 	}
-	table, err := p.Work.Keep(ctx, fmt.Sprintf("SELECT * FROM (SELECT %s FROM %s s FULL JOIN %s t ON %s) WHERE %s",
-		strings.Join(items, ", "), p.rows[value.Source], p.rows[value.Target], strings.Join(on, " AND "), query.Any(differing...)))
-	p.Pairs.Tables = [2]*bind.Table{p.sideIn(value.Source, table, "s"), p.sideIn(value.Target, table, "t")}
+	table, err := p.Work.Keep(ctx, fmt.Sprintf("SELECT * FROM (SELECT %s FROM %s) WHERE %s", strings.Join(items, ", "), from, query.Any(differing...)))
+	p.Pairs.Tables = [2]*bind.Table{p.sideIn(value.Source, table, "s", p.kept()), p.sideIn(value.Target, table, "t", p.kept())}
 	return err
 }
 
@@ -245,8 +296,11 @@ func (p *pairing) count(ctx context.Context) error {
 	for _, kind := range findings.Differences {
 		counts = append(counts, query.CountWhere(IsOfKind(kind)))
 	}
-	for i := range p.Others {
-		counts = append(counts, query.CountWhere(IsOfKind(findings.Changed)+" AND "+Differs(i)))
+	var names []string
+	for i, c := range p.Others {
+		if p.mayDiffer[i] {
+			names, counts = append(names, c.Name), append(counts, query.CountWhere(IsOfKind(findings.Changed)+" AND "+p.Differs(i)))
+		}
 	}
 	found, err := p.Pairs.Tables[value.Source].Aggregate(ctx, counts...)
 	if err != nil {
@@ -255,7 +309,7 @@ func (p *pairing) count(ctx context.Context) error {
 	p.Counts = findings.Counts{Missing: found[0].Int(), Extra: found[1].Int(), Changed: found[2].Int(), Waived: found[3].Int(), Columns: map[string]int64{}}
 	for i, changed := range found[len(findings.Differences):] {
 		if changed.Int() > 0 {
-			p.Counts.Columns[p.Others[i].Name] = changed.Int()
+			p.Counts.Columns[names[i]] = changed.Int()
 		}
 	}
 	return nil
