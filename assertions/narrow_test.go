@@ -90,3 +90,15 @@ func TestAMillionRowsThatDifferOnlyUnderARuleAreNotFetched(t *testing.T) {
 			Then the rows match`), rows*4/100)
 	}
 }
+
+func tuned(buckets int64) assertions.Tuning { return assertions.Tuning{Buckets: buckets} }
+
+// Without the second scan, the 18 unequal buckets would hold 14,000 rows.
+func TestASecondScanSparesFetching(t *testing.T) {
+	onEachPair(t, func(t *testing.T, remote remotes) {
+		p := store(t, remote, amounts(100_000, "i", "0"), amounts(100_000, "i", when("i % 5000 = 0"))).with(featuretest.Tuned(tuned(127)))
+		scenario := p.run(t, byID+"# expect: failed missing=0 extra=0 changed=20\nThen the rows match")
+		fetchesAtMost(t, remote, scenario, 2000)
+		takes(t, scenario, "fingerprint", "split by key", "fetch", "match keys", "judge")
+	})
+}
