@@ -42,12 +42,14 @@ type Outputs struct {
 	Differences string
 	// History is appended to, for the command parity status.
 	History string
+	// Ledger keeps what has passed, which is not scanned again while it is proved unchanged.
+	Ledger string
 }
 
 // Reports writes reports, whatever the run finds.
 func Reports(outputs Outputs) Option {
 	return Option{func(o *runner.Options) {
 		o.Reports = report.Files{JSON: outputs.JSON, JUnit: outputs.JUnit, HTML: outputs.HTML, Markdown: outputs.Markdown}
-		o.Differences, o.History = outputs.Differences, outputs.History
+		o.Differences, o.History, o.Ledger = outputs.Differences, outputs.History, outputs.Ledger
 	}}
 }

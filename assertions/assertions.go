@@ -33,6 +33,7 @@ type (
 	NullMarker = bind.NullMarker
 	ReadAs     = bind.ReadAs
 	Rule       = bind.Rule
+	Grouping   = bind.Grouping
 	Window     = bind.Window
 	Waiver     = findings.Waiver
 	Tolerance  = findings.Tolerance

@@ -47,13 +47,16 @@ func (c *Comparison) planChecks(ctx context.Context) error {
 		return err
 	}
 	c.log = rowdiff.Log{Steps: c.log.Steps}
-	c.plan, c.tasks = newPlan(binding, &c.log), nil
+	if c.plan, err = newPlan(binding, &c.log); err != nil {
+		return err
+	}
+	c.tasks = nil
 	for number, check := range c.checks {
 		run, err := check.plan(ctx, c.plan, number)
 		if err != nil {
 			run = func(context.Context) (Finding, error) { return Finding{}, err }
 		}
-		c.tasks = append(c.tasks, run)
+		c.tasks = append(c.tasks, c.plan.unlessProved(check, number, run))
 	}
 	return nil
 }
@@ -76,6 +79,9 @@ func (c *Comparison) Run(ctx context.Context, check int) (finding Finding) {
 		if changed := given.Relation.Unchanged(ctx); changed != nil {
 			err = fmt.Errorf("in the %s: %w", value.Side(side), changed)
 		}
+	}
+	if err == nil {
+		err = c.plan.record(check)
 	}
 	switch {
 	case err == nil:
@@ -103,7 +109,7 @@ func (c *Comparison) run(ctx context.Context, check int) (Finding, error) {
 	if c.plan == nil { // a dry run stopped where a side was to be copied
 		return Finding{}, ErrDryRun
 	}
-	if err := c.plan.passGuards(ctx); err != nil {
+	if err := c.plan.begin(ctx); err != nil {
 		return Finding{}, err
 	}
 	return c.tasks[check](ctx)

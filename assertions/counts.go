@@ -3,6 +3,7 @@ package assertions
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -18,6 +19,8 @@ import (
 type RowCountsMatch struct {
 	Within Tolerance
 	By     string
+	// Period, if set, groups by that period of the one column.
+	Period time.Duration
 }
 
 func allowsCounts(within Tolerance, counts [2]int64) bool {
@@ -25,7 +28,7 @@ func allowsCounts(within Tolerance, counts [2]int64) bool {
 }
 
 func (check RowCountsMatch) plan(_ context.Context, p *plan, _ int) (task, error) {
-	by, err := p.Find(check.By, bothSides...)
+	by, err := p.GroupBy(Grouping{Columns: Columns{List: check.By}, Period: check.Period}, bothSides...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +46,8 @@ func (check RowCountsMatch) plan(_ context.Context, p *plan, _ int) (task, error
 
 // countRows counts both sides, by a scan that a row check needs anyway if there is one.
 func countRows(ctx context.Context, p *plan) ([2]int64, error) {
-	if p.firstDiff != nil {
-		rows, err := p.firstDiff.Totals(ctx)
+	if p.firstRowCheck != nil {
+		rows, err := p.firstRowCheck.Totals(ctx)
 		if err == nil || errors.Is(err, ErrDryRun) || errors.Is(err, warehouses.ErrTransient) {
 			return rows, err
 		}

@@ -14,7 +14,7 @@ func TestAMaskedValueIsNowhereInTheReport(t *testing.T) {
 		And the target column "login" is computed as "mail"
 		And only source rows where "email <> 'di@secret.example'"
 		And only rows where "born" is between "1977-01-01" and "1977-12-31"
-		And the rows where "salary = 77002" may differ until "2099-01-01" because "known"
+		And the rows where "CAST(salary AS TEXT) = '77002'" may differ until "2099-01-01" because "known"
 		# expect: failed changed=1
 		Then the rows match
 		# expect: failed

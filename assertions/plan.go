@@ -5,10 +5,12 @@ import (
 	"errors"
 
 	"github.com/parity/parity/assertions/internal/bind"
+	"github.com/parity/parity/assertions/internal/partition"
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/assertions/internal/rowdiff"
 	"github.com/parity/parity/assertions/internal/stats"
 	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/ledger"
 	"github.com/parity/parity/internal/value"
 )
 
@@ -25,20 +27,35 @@ var bothSides = value.Sides[:]
 // plan is what a scenario's checks share.
 type plan struct {
 	*bind.Binding
-	sides stats.Sides
-	log   *rowdiff.Log
-	// firstDiff is set when a row check will count both sides anyway.
-	firstDiff    *rowdiff.Diff
-	guardsPassed bool
+	sides  stats.Sides
+	log    *rowdiff.Log
+	scheme partition.Scheme
+	// firstRowCheck is set when one will count both sides anyway.
+	firstRowCheck *partition.Comparison
+
+	begun    bool
+	evidence partition.Evidence
+	// proved holds, by check, what the ledger should record.
+	proved map[int]ledger.Entry
 }
 
-func newPlan(binding *bind.Binding, log *rowdiff.Log) *plan {
-	return &plan{Binding: binding, sides: stats.NewSides(binding.Tables, binding.Work), log: log}
+func newPlan(binding *bind.Binding, log *rowdiff.Log) (*plan, error) {
+	if binding.Scenario.CheckEveryDays > 0 && binding.Scenario.Partitioning.List == "" {
+		return nil, errors.New(`the table has no partitions to check in turn; add a step such as: And the table is partitioned by the day of "created_at"`)
+	}
+	scheme, err := partition.NewScheme(binding, binding.Scenario.Partitioning, binding.Given()...)
+	return &plan{Binding: binding, sides: stats.NewSides(binding.Tables, binding.Work), log: log, scheme: scheme, proved: map[int]ledger.Entry{}}, err
 }
 
-func (p *plan) passGuards(ctx context.Context) error {
-	if p.guardsPassed {
+// begin does, once, what must come before any scan: it takes the ledger's evidence, and runs the guards.
+func (p *plan) begin(ctx context.Context) (err error) {
+	if p.begun {
 		return nil
+	}
+	if p.Scenario.Ledger != nil {
+		if p.evidence, err = partition.TakeEvidence(ctx, p.Binding, p.scheme); err != nil {
+			return err
+		}
 	}
 	for _, guard := range p.Guards {
 		rows, err := guard.Rows.Count(ctx)
@@ -49,7 +66,7 @@ func (p *plan) passGuards(ctx context.Context) error {
 			return err
 		}
 	}
-	p.guardsPassed = true
+	p.begun = true
 	return nil
 }
 

@@ -2,6 +2,7 @@ package assertions
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/parity/parity/assertions/internal/bind"
@@ -55,6 +56,9 @@ func (check ProfilesMatch) plan(_ context.Context, p *plan, _ int) (task, error)
 // compareFigures compares those of the statistics that suit the column and that any snapshot holds.
 func compareFigures(ctx context.Context, p *plan, c *bind.Column, statistics []Statistic, found *findings.AllStatistics) ([2]map[Statistic]stats.Figure, error) {
 	source, target := p.sides[value.Source], p.sides[value.Target]
+	if !source.Holds(c, stats.Count) || !target.Holds(c, stats.Count) {
+		return [2]map[Statistic]stats.Figure{}, errors.New(`a snapshot of rows holds no statistics; say "the rows match"`)
+	}
 	if source.IsRetyped(c) || target.IsRetyped(c) {
 		found.Retyped = append(found.Retyped, c.Name)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/explain"
+	"github.com/parity/parity/assertions/internal/partition"
 	"github.com/parity/parity/assertions/internal/rowdiff"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
@@ -27,11 +28,14 @@ type RowsMatch struct {
 }
 
 func (check RowsMatch) plan(_ context.Context, p *plan, number int) (task, error) {
+	if p.sides.HaveSnapshot() {
+		return func(ctx context.Context) (Finding, error) { return check.againstSnapshot(ctx, p) }, p.Need(bothSides...)
+	}
 	columns, err := check.columns(p)
 	if err != nil {
 		return nil, err
 	}
-	diff := &rowdiff.Diff{Binding: p.Binding, Log: p.log, Columns: columns, Fails: check.fails}
+	diff := rowdiff.Diff{Binding: p.Binding, Log: p.log, Tables: p.Tables, Columns: columns, Fails: check.fails}
 	if p.Key != nil {
 		diff.Key = columns[:len(p.Key)]
 	}
@@ -42,15 +46,20 @@ func (check RowsMatch) plan(_ context.Context, p *plan, number int) (task, error
 			diff.Carried = append(diff.Carried, stored[c])
 		}
 	}
-	if p.firstDiff == nil && !p.Scenario.InTarget {
-		p.firstDiff = diff
+	comparison := &partition.Comparison{Diff: diff, Scheme: p.scheme, Earlier: p.earlier(number), Evidence: &p.evidence}
+	if p.firstRowCheck == nil && !p.Scenario.InTarget {
+		p.firstRowCheck = comparison
 	}
 	return func(ctx context.Context) (Finding, error) {
-		result, err := diff.Run(ctx)
+		result, err := comparison.Run(ctx)
 		if err != nil {
 			return Finding{}, err
 		}
-		rows, held := check.judge(result)
+		p.proved[number] = result.Entry
+		rows, held := check.judge(result.Result)
+		if p.scheme.Column != nil || comparison.Earlier != nil {
+			rows.Partitions = &result.Partitions
+		}
 		rows.Keyed = p.Key != nil
 		if result.Pairs != nil && result.Pairs.Counts.Any() {
 			explainer := explain.Explainer{Pairs: result.Pairs, Keyed: rows.Keyed, KeysOnly: check.Hashes}

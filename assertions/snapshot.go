@@ -13,10 +13,11 @@ import (
 	"github.com/parity/parity/internal/profile"
 )
 
-// SnapshotMatches compares a side's profile with a saved one, or saves it.
+// SnapshotMatches compares a side's profile, or the hashes of its rows, with those that were saved, or saves them.
 type SnapshotMatches struct {
-	Side SideName
-	Path string
+	Side   SideName
+	Path   string
+	OfRows bool
 }
 
 func (check SnapshotMatches) plan(_ context.Context, p *plan, _ int) (task, error) {
@@ -27,6 +28,9 @@ func (check SnapshotMatches) plan(_ context.Context, p *plan, _ int) (task, erro
 	if err != nil {
 		return nil, err
 	}
+	if check.OfRows {
+		return func(ctx context.Context) (Finding, error) { return check.ofRows(ctx, p, columns) }, nil
+	}
 	p.sides[check.Side].WantProfile(columns)
 	return func(ctx context.Context) (finding Finding, err error) {
 		found := findings.Snapshot{Side: check.Side, Written: p.Scenario.UpdateSnapshots}
@@ -35,6 +39,9 @@ func (check SnapshotMatches) plan(_ context.Context, p *plan, _ int) (task, erro
 			if saved, err = profile.Read(check.Path); err != nil {
 				return Finding{}, err
 			}
+		}
+		if saved != nil && saved.RowHashes != nil {
+			return Finding{}, fmt.Errorf(`%s is a snapshot of rows; say "the %s rows match the snapshot"`, check.Path, check.Side)
 		}
 		taken, err := p.sides[check.Side].Profile(ctx, columns)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/stats"
@@ -22,6 +23,8 @@ type Measure struct {
 type StatisticsMatch struct {
 	Measures []Measure
 	By       string
+	// Period, if set, groups by that period of the one column.
+	Period time.Duration
 }
 
 // measurement is a statistic of one column.
@@ -34,7 +37,7 @@ type measurement struct {
 }
 
 func (check StatisticsMatch) plan(_ context.Context, p *plan, _ int) (task, error) {
-	by, err := p.Find(check.By, bothSides...)
+	by, err := p.GroupBy(Grouping{Columns: Columns{List: check.By}, Period: check.Period}, bothSides...)
 	if err != nil {
 		return nil, err
 	}

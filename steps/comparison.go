@@ -168,6 +168,20 @@ var comparisonSteps = []*Definition{
 		given:    func(s *sentence) { s.comparison().MayBeEmpty, s.lenient = true, true },
 	},
 	{
+		Meaning:  "The row steps say which partitions differ, and read only those again. A period is an hour, day, month or year in UTC.",
+		Examples: []string{`the table is partitioned by "region"`, `the table is partitioned by the day of "created_at"`},
+		syntax:   `the tables? (?:is|are) partitioned by (?:the (?P<period>hour|day|month|year) of )?"{list}"`,
+		given: func(s *sentence) {
+			s.comparison().Partitioning = assertions.Grouping{Columns: s.columns(), Period: s.period()}
+		},
+	},
+	{
+		Meaning:  "With `--ledger`, spreads over that many days the partitions that nothing proves unchanged. The newest are read every time.",
+		Examples: []string{"each partition is checked at least every 7 days"},
+		syntax:   `each partition is checked at least every (?P<days>[1-9]\d{0,3}) days?`,
+		given:    func(s *sentence) { s.comparison().CheckEveryDays = int(s.count("days")) },
+	},
+	{
 		Meaning:  "A row step that a small sample proves to fail stops there, with estimated counts. A pass still reads every row.",
 		Examples: []string{"a sample is enough to explain a failure"},
 		syntax:   `a sample is enough to explain a failure`,

@@ -50,7 +50,7 @@ var (
 	places      = strings.NewReplacer(
 		"{side}", `(?P<side>source|target)`,
 		"{within}", `(?: within (?P<within>[^"“”]+?))?`,
-		"{by}", `(?P<grouped> (?:by|for each) "{by}")?`,
+		"{by}", `(?P<grouped> (?:by|for each) (?:the (?P<period>hour|day|month|year) of )?"{by}")?`,
 		"{waiver}", `(?: until "{until}")?(?:,? because "{reason}")?(?:,? until "{until}")?`,
 		"{columns}", `the columns? "{list}" (?:is|are)`,
 		"{match}", `match(?:es)?`,

@@ -25,7 +25,7 @@ func statisticNames() (names []string) {
 }
 
 func readMeasures(s *sentence) assertions.Check {
-	check := assertions.StatisticsMatch{By: s.by()}
+	check := assertions.StatisticsMatch{By: s.by(), Period: s.period()}
 	rows, _ := s.table(2, "column", "statistic", "within")
 	for _, row := range rows {
 		for name := range strings.SplitSeq(row[1], ",") {
@@ -75,10 +75,10 @@ func fixed(check assertions.Check) func(*sentence) assertions.Check {
 var expectationSteps = []*Definition{
 	{
 		Meaning:  "The number of rows, in all or for each group.",
-		Examples: []string{"the row counts match", "the row counts match within 0.1%", `the row counts match within 5 rows by "region"`},
+		Examples: []string{"the row counts match", "the row counts match within 0.1%", `the row counts match within 5 rows by "region"`, `the row counts match by the day of "created_at"`},
 		syntax:   `the row counts? {match}{within}{by}`,
 		then: func(s *sentence) assertions.Check {
-			return assertions.RowCountsMatch{Within: s.within(assertions.Rows), By: s.by()}
+			return assertions.RowCountsMatch{Within: s.within(assertions.Rows), By: s.by(), Period: s.period()}
 		},
 	},
 	{
@@ -144,7 +144,7 @@ var expectationSteps = []*Definition{
 		Examples: []string{`the sum of "amount" matches`, `the median of "amount" matches within 0.01% by "region"`},
 		syntax:   `the (?P<statistic>[\w.\s]+?) of "{list}" {match}{within}{by}`,
 		then: func(s *sentence) assertions.Check {
-			return assertions.StatisticsMatch{By: s.by(), Measures: []assertions.Measure{
+			return assertions.StatisticsMatch{By: s.by(), Period: s.period(), Measures: []assertions.Measure{
 				{Columns: s.text("list"), Statistic: s.statistic(s.words["statistic"]), Within: s.within(assertions.Rows, assertions.Seconds)}}}
 		},
 	},
@@ -238,6 +238,14 @@ var expectationSteps = []*Definition{
 		syntax:   `the {side} profile {match} the snapshot "{path}"`,
 		then: func(s *sentence) assertions.Check {
 			return assertions.SnapshotMatches{Side: s.side(), Path: s.scenario.Path(s.text("path"))}
+		},
+	},
+	{
+		Meaning:  "One side's rows have the hashes that were saved for each partition. `--update` saves them.",
+		Examples: []string{`the source rows match the snapshot "snapshots/order_rows.txt"`},
+		syntax:   `the {side} rows? {match} the snapshot "{path}"`,
+		then: func(s *sentence) assertions.Check {
+			return assertions.SnapshotMatches{Side: s.side(), Path: s.scenario.Path(s.text("path")), OfRows: true}
 		},
 	},
 }

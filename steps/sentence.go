@@ -110,6 +110,9 @@ func (s *sentence) by() string {
 	return s.text("by")
 }
 
+// period gives the period to group by, or zero.
+func (s *sentence) period() time.Duration { return value.PeriodNamed(s.word("period")) }
+
 func (s *sentence) side() value.Side {
 	if s.word("side") == "target" {
 		return value.Target

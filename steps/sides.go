@@ -112,7 +112,7 @@ var sideSteps = []*Definition{
 		given:    func(s *sentence) { s.give(Rows, "") },
 	},
 	{
-		Meaning:  "A saved profile, standing in for a warehouse that is gone or out of reach.",
+		Meaning:  "A saved profile or saved row hashes, standing in for a warehouse that is gone or out of reach.",
 		Examples: []string{`the source snapshot "snapshots/orders.txt"`},
 		syntax:   `the {side} snapshot(?: is)? "{path}"`,
 		given:    func(s *sentence) { s.give(Snapshot, s.text("path")) },

@@ -69,6 +69,12 @@ func ImportPath(url string) (string, error) {
 	return importRoot + engine.Schemes[0], nil
 }
 
+// Bills reports whether a URL's engine charges for the bytes that a query scans.
+func Bills(url string) bool {
+	engine, err := engineOf(url)
+	return err == nil && engine.Bills
+}
+
 // Open opens the warehouse at config.URL with the engine registered for it.
 func Open(ctx context.Context, config Config) (Warehouse, error) {
 	engine, err := engineOf(config.URL)

@@ -229,4 +229,6 @@ func (Nulls) isResult()           {}
 func (Invariant) isResult()       {}
 func (Freshness) isResult()       {}
 func (UniqueKey) isResult()       {}
+func (RowSnapshot) isResult()     {}
+func (Reused) isResult()          {}
 func (Rows) isResult()            {}

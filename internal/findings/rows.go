@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"slices"
 	"time"
 
 	"github.com/parity/parity/internal/value"
@@ -25,9 +26,47 @@ type Rows struct {
 	Clusters       []Cluster
 	// Unhashable lists the columns for whose sake every row was fetched.
 	Unhashable []string
+	// Partitions is set where the table is partitioned, or there is a ledger.
+	Partitions *Partitions
 	// ExportedTo is the file that holds the differing rows.
 	ExportedTo string
 }
+
+// Partitions is what became of each partition. A table with none counts as one.
+type Partitions struct {
+	// By is the partitioning as a feature writes it.
+	By  string
+	All []Partition
+	// Unproved says that a ledger was given, and that no evidence shows whether the tables have changed.
+	Unproved bool
+}
+
+// Differ reports whether any partition does.
+func (p Partitions) Differ() bool {
+	return slices.ContainsFunc(p.All, func(one Partition) bool { return one.Differs })
+}
+
+// Partition is one partition.
+type Partition struct {
+	Name    string
+	Differs bool
+	// Passed is when it last did, if it was not read again.
+	Passed time.Time
+}
+
+// RowSnapshot is a comparison of rows with their saved hashes.
+type RowSnapshot struct {
+	// Totals are the rows of the saved side and of the other, or of the source and the target.
+	Totals     [2]int64
+	Partitions Partitions
+	// Columns differ in which values they hold, or how often.
+	Columns []string
+	// Streamed says that a side's rows were fetched, since its engine cannot compute the hashes.
+	Streamed bool
+}
+
+// Reused is an earlier pass, taken over since the tables have not changed.
+type Reused struct{ Passed time.Time }
 
 // Counts is how many rows differ in each way.
 type Counts struct {

@@ -35,7 +35,7 @@ type Options struct {
 	Reports report.Files
 	// Differences is the folder for differing rows, in DifferencesFormat.
 	Differences, DifferencesFormat string
-	History                        string
+	History, Ledger                string
 	Update                         bool
 
 	// Outage is how long to wait for a warehouse that has gone away. Zero is 90 seconds.
@@ -78,6 +78,7 @@ func (o *Options) OutputFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Differences, "differences", o.Differences, "write every differing row to a file per check in `DIR`")
 	flags.StringVar(&o.DifferencesFormat, "differences-format", o.DifferencesFormat, "`FORMAT` of those files: parquet (the default) or csv")
 	flags.StringVar(&o.History, "history", o.History, "append the outcome to `FILE`, for parity status")
+	flags.StringVar(&o.Ledger, "ledger", o.Ledger, "keep in `FILE` what has passed, and do not scan it again while it is proved unchanged")
 	flags.BoolVar(&o.Update, "update", o.Update, "write snapshots instead of comparing with them")
 	flags.IntVar(&o.AtOnce, "parallel", o.AtOnce, "run up to `N` scenarios at once, within each warehouse's concurrency (default one a core, at least 4)")
 	flags.StringVar(&o.Memory, "memory", o.Memory, "`SIZE` beyond which the embedded engine spills to disk (default 500MB a core)")

@@ -52,7 +52,7 @@ func (o *Options) checkHistory() error {
 
 func (o *Options) checkPathsDiffer() (err error) {
 	var taken []string
-	for _, path := range []*string{&o.History, &o.Reports.JSON, &o.Reports.JUnit, &o.Reports.HTML, &o.Reports.Markdown} {
+	for _, path := range []*string{&o.History, &o.Ledger, &o.Reports.JSON, &o.Reports.JUnit, &o.Reports.HTML, &o.Reports.Markdown} {
 		if *path == "" || report.IsStream(*path) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/ledger"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"
@@ -21,6 +22,7 @@ import (
 type Pool struct {
 	options  Options
 	embedded *Warehouse
+	ledger   *ledger.Ledger
 	// features are all that a run has found.
 	features []File
 
@@ -51,11 +53,15 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 			return nil, fmt.Errorf("--config: %w", err)
 		}
 	}
+	book, err := openLedger(options)
+	if err != nil {
+		return nil, err
+	}
 	engine, err := duckdb.Start(ctx, options.Memory)
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{options: options, embedded: &Warehouse{Warehouse: engine, proof: assertions.NewProof(engine.Dialect())},
+	return &Pool{options: options, ledger: book, embedded: &Warehouse{Warehouse: engine, proof: assertions.NewProof(engine.Dialect())},
 		settings: map[string]*settings.Settings{}, open: map[settings.Warehouse]*Warehouse{}, availability: map[[2]*Warehouse]*availability{}}, nil
 }
 
@@ -161,7 +167,8 @@ func (w *Warehouse) Link(ctx context.Context, purpose warehouses.Purpose) (*asse
 	if err != nil {
 		return nil, err
 	}
-	return &assertions.Link{Session: session, Proof: w.proof, Timeout: w.Settings.Timeout, MaxRows: w.Settings.MaxRows}, nil
+	return &assertions.Link{Session: session, Proof: w.proof, Timeout: w.Settings.Timeout, MaxRows: w.Settings.MaxRows,
+		Billed: warehouses.Bills(w.Settings.URL)}, nil
 }
 
 // Scrub hides the secrets of every open warehouse.

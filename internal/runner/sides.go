@@ -84,6 +84,7 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 	if err != nil {
 		return err
 	}
+	given.Ledger = c.ledgerPage()
 	c.comparison, err = assertions.Plan(ctx, given, work, checks)
 	return err
 }

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,41 @@ type Rules struct {
 	EmptyIsNull bool
 	AsJSON      bool
 	Zones       [2]*time.Location // of each side's zoneless times
+}
+
+// Month and Year stand for calendar periods where a time is cut.
+const (
+	Month = 31 * 24 * time.Hour
+	Year  = 366 * 24 * time.Hour
+)
+
+// PeriodNames names the periods that times can be grouped by.
+var PeriodNames = map[time.Duration]string{time.Hour: "hour", 24 * time.Hour: "day", Month: "month", Year: "year"}
+
+// PeriodNamed gives the period of a name, or zero.
+func PeriodNamed(name string) time.Duration {
+	for period, known := range PeriodNames {
+		if known == name {
+			return period
+		}
+	}
+	return 0
+}
+
+// String lists the rules that rewrite the values of both sides alike. Row snapshots record this text.
+func (r Rules) String() string {
+	var rules []string
+	for name, set := range map[string]bool{"ignoring case": r.IgnoreCase, "ignoring surrounding spaces": r.Trim,
+		"ignoring order": r.IgnoreOrder, "treating empty as null": r.EmptyIsNull, "as JSON": r.AsJSON, "cut to " + r.Cut.String(): r.Cut != 0} {
+		if set {
+			rules = append(rules, name)
+		}
+	}
+	if r.Decimals != nil {
+		rules = append(rules, fmt.Sprintf("rounded to %d decimals", *r.Decimals))
+	}
+	slices.Sort(rules)
+	return strings.Join(rules, " and ")
 }
 
 // Tolerant reports whether values that are not identical may still match.
@@ -176,7 +212,13 @@ func (f Form) normaliseTime(v Value, t warehouses.Type, side Side) Value {
 	if zone := f.Rules.Zones[side]; zone != nil && v.Class == Instant && !v.IsDate() {
 		v = v.inZone(zone)
 	}
-	if f.Rules.Cut > 0 && v.extreme == finite {
+	switch {
+	case f.Rules.Cut == 0 || v.extreme != finite:
+	case f.Rules.Cut == Month:
+		v.number = OfTime(time.Date(v.Time().Year(), v.Time().Month(), 1, 0, 0, 0, 0, time.UTC)).number
+	case f.Rules.Cut == Year:
+		v.number = OfTime(time.Date(v.Time().Year(), time.January, 1, 0, 0, 0, 0, time.UTC)).number
+	default:
 		unit := decimal.New(int64(f.Rules.Cut), -9)
 		v.number = v.number.Sub(v.number.Mod(unit).Add(unit).Mod(unit))
 	}

@@ -23,6 +23,8 @@ type Column struct {
 	// parent is set for a part of a nested column, and source for a variant of another column.
 	parent, source *Column
 	masked         bool
+	// isPeriod says that a value stands for the period that it lies in.
+	isPeriod bool
 	// keptAsText says that reading the cells as numbers would merge some.
 	keptAsText bool
 	// doubt is why the column cannot be compared.
@@ -168,6 +170,9 @@ func (o Operand) NeedsReading(c *Column) bool {
 
 // Original gives the part of a fetched value that the column compares.
 func (c *Column) Original(side value.Side, v value.Value) value.Value {
+	if c.isPeriod {
+		return c.Normalise(side, v)
+	}
 	return v.Member(c.operands[side].Path)
 }
 

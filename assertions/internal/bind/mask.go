@@ -159,21 +159,8 @@ func (b *Binding) RedactStatement(sql string) string {
 	if len(b.Scenario.Masked) == 0 {
 		return sql
 	}
-	var own []string
-	for _, waiver := range b.Scenario.RowWaivers {
-		own = append(own, waiver.Text)
-	}
-	for _, side := range b.Scenario.Sides {
-		own = append(own, side.Invariants...)
-		for _, filter := range side.Filters {
-			own = append(own, filter.Text)
-		}
-		for _, computed := range side.Computed {
-			own = append(own, computed.Text)
-		}
-	}
 	pairs := slices.Clone(b.redactions)
-	for _, text := range own {
+	for _, text := range slices.Concat(b.Scenario.userSQL(value.Source), b.Scenario.userSQL(value.Target)) {
 		if enclosed, err := b.Work.Dialect().Syntax.Enclose(text); err == nil {
 			pairs = append(pairs, enclosed, "("+b.Scenario.Redact(text)+")")
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/ledger"
 	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/value"
@@ -30,6 +31,12 @@ type Scenario struct {
 	MayBeEmpty  bool
 	// InTarget copies the source into the target's warehouse and joins there.
 	InTarget bool
+	// Partitioning has no columns if the table is compared as one.
+	Partitioning Grouping
+	// CheckEveryDays, if set, lets a partition that nothing proves unchanged go unread for that long.
+	CheckEveryDays int
+	// Ledger, if set, holds what earlier runs proved.
+	Ledger *ledger.Page
 	// Quick lets a small sample explain a failure.
 	Quick bool
 

@@ -19,7 +19,7 @@ const day = 24 * time.Hour
 type Window struct {
 	Line
 	Column string
-	// From and To are inclusive. From may be NULL.
+	// From and To are inclusive. One that is NULL is no bound.
 	From, To value.Value
 	// Open leaves out To itself.
 	Open bool
@@ -39,20 +39,22 @@ type bound struct {
 	value    value.Value
 }
 
-func (w Window) bounds() []bound {
-	upper := bound{"<=", w.To}
-	if w.Open {
-		upper.operator = "<"
+func (w Window) bounds() (bounds []bound) {
+	if !w.From.IsNull() {
+		bounds = append(bounds, bound{">=", w.From})
 	}
-	if w.From.IsNull() {
-		return []bound{upper}
+	switch {
+	case w.To.IsNull():
+		return bounds
+	case w.Open:
+		return append(bounds, bound{"<", w.To})
 	}
-	return []bound{{">=", w.From}, upper}
+	return append(bounds, bound{"<=", w.To})
 }
 
 func (w Window) holds(v value.Value) bool {
 	toEnd := value.Compare(v, w.To)
-	return (w.From.IsNull() || value.Compare(v, w.From) >= 0) && (toEnd < 0 || toEnd == 0 && !w.Open)
+	return (w.From.IsNull() || value.Compare(v, w.From) >= 0) && (w.To.IsNull() || toEnd < 0 || toEnd == 0 && !w.Open)
 }
 
 func (b *Binding) bindWindows(context.Context) error {

@@ -18,6 +18,9 @@ import (
 type Diff struct {
 	*bind.Binding
 	Log *Log
+	// Tables are the binding's, or some of their rows. Expected, if set, is what an earlier scan found in them.
+	Tables   [2]*bind.Table
+	Expected *[2]Tally
 	// Columns start with the Key, which is nil if rows are their own key.
 	Columns, Key []*bind.Column
 	// Carried columns are not compared, and come along with the rows that differ.
@@ -53,10 +56,11 @@ type state struct {
 	// key is what the buckets and keys go by; nil for whole rows.
 	key []*bind.Column
 
-	counted     bool
-	totals      [2]int64
-	buckets     *Buckets
-	keysMatched bool
+	// expected says that the tallies are known, though no stage has counted the rows.
+	expected, counted bool
+	totals            [2]int64
+	buckets           *Buckets
+	keysMatched       bool
 	// background is rows that mostly match.
 	background [2]*bind.Table
 	// sample is set while the tables are only a sample of the suspects.
@@ -78,6 +82,9 @@ func (d *Diff) Totals(ctx context.Context) ([2]int64, error) {
 // count takes the steps up to the one that counts the rows, once for all comparisons with the same hashes.
 func (d *Diff) count(ctx context.Context) (s state, err error) {
 	s = d.start(d.Tables)
+	if d.Expected != nil {
+		s.tallies, s.expected = *d.Expected, true
+	}
 	var subject [2]string
 	for side, table := range d.Tables {
 		hashes := []query.Expr{query.Integer(s.hashing.Key[side]), query.Integer(s.hashing.Row[side])}
@@ -212,7 +219,8 @@ func (d *Diff) copyToTarget(ctx context.Context, s state) (state, error) {
 		return s, fmt.Errorf("copying the source into the target warehouse: %w", err)
 	}
 	next := d.start([2]*bind.Table{copied, target})
-	next.done = s.done
+	next.done, next.expected = s.done, s.expected
+	next.tallies = [2]Tally{{Rows: s.tallies[0].Rows}, {Rows: s.tallies[1].Rows}}
 	return next, nil
 }
 

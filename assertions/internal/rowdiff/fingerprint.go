@@ -21,7 +21,8 @@ type Tally struct {
 	Summed bool
 }
 
-func (t Tally) plus(other Tally) Tally {
+// Plus adds two tallies.
+func (t Tally) Plus(other Tally) Tally {
 	return Tally{Rows: t.Rows + other.Rows, Sum: t.Sum + other.Sum, Summed: t.Summed || other.Summed}
 }
 
@@ -103,7 +104,7 @@ func Scan(ctx context.Context, tables [2]*bind.Table, h Hashing, modulus int64) 
 	b := &Buckets{Filled: int64(len(all)), tables: tables, hashing: h, modulus: modulus}
 	for _, number := range slices.Sorted(maps.Keys(all)) {
 		source, target := sides[value.Source][number], sides[value.Target][number]
-		b.Total = [2]Tally{b.Total[value.Source].plus(source), b.Total[value.Target].plus(target)}
+		b.Total = [2]Tally{b.Total[value.Source].Plus(source), b.Total[value.Target].Plus(target)}
 		if source != target || h.Unhashable != nil {
 			b.unequal = append(b.unequal, bucket{number, [2]Tally{source, target}})
 		}
@@ -153,7 +154,7 @@ func (b *Buckets) only(chosen []bucket, modulus int64) (tables [2]*bind.Table, t
 	numbers := make([]int64, len(chosen))
 	for i, one := range chosen {
 		numbers[i] = one.number
-		tallies = [2]Tally{tallies[0].plus(one.tallies[0]), tallies[1].plus(one.tallies[1])}
+		tallies = [2]Tally{tallies[0].Plus(one.tallies[0]), tallies[1].Plus(one.tallies[1])}
 	}
 	for side, table := range b.tables {
 		tables[side] = table.Where(query.Among(table.Dialect, bucketOf(table, b.hashing, modulus), numbers))
@@ -164,7 +165,7 @@ func (b *Buckets) only(chosen []bucket, modulus int64) (tables [2]*bind.Table, t
 // fingerprint narrows the suspects to the buckets that differ.
 func (s state) fingerprint(ctx context.Context, modulus int64) (state, error) {
 	buckets, err := Scan(ctx, s.tables, s.hashing, modulus)
-	if err == nil && s.counted {
+	if err == nil && (s.counted || s.expected) {
 		err = verify(s.tallies, buckets.Total)
 	}
 	if err != nil {

@@ -186,7 +186,7 @@ func (m keyMatch) tally(ctx context.Context, stored query.Copy) (found keyTallie
 			if m.summed {
 				part, _ = TallyOf(row[2+side], row[4+side]) // a lost sum shows as a side that moved
 			}
-			found.all[side] = found.all[side].plus(part)
+			found.all[side] = found.all[side].Plus(part)
 			if row[0].Int() == 1 {
 				found.suspect[side], found.keys = part, row[1].Int()
 			}

@@ -13,15 +13,16 @@ type Stage string
 
 // The stages, in the order in which they can follow one another.
 const (
-	CopyToTarget Stage = "copy the source to the target"
-	Preview      Stage = "preview the first rows"
-	Fingerprint  Stage = "fingerprint"
-	SplitByRow   Stage = "split by row"
-	SplitByKey   Stage = "split by key"
-	MatchKeys    Stage = "match keys"
-	Sample       Stage = "sample"
-	Fetch        Stage = "fetch"
-	Judge        Stage = "judge"
+	FingerprintPartitions Stage = "fingerprint each partition"
+	CopyToTarget          Stage = "copy the source to the target"
+	Preview               Stage = "preview the first rows"
+	Fingerprint           Stage = "fingerprint"
+	SplitByRow            Stage = "split by row"
+	SplitByKey            Stage = "split by key"
+	MatchKeys             Stage = "match keys"
+	Sample                Stage = "sample"
+	Fetch                 Stage = "fetch"
+	Judge                 Stage = "judge"
 	// Finish is for when no row is under suspicion, and GiveUp for when nothing fits the limit.
 	Finish Stage = "finish"
 	GiveUp Stage = "give up"

@@ -19,6 +19,9 @@ func rows(r findings.Rows) report.Outcome {
 		Missing: r.Missing, Extra: r.Extra, Changed: r.Changed, Waived: r.Waived, Columns: map[string]int64{},
 	}}
 	maps.Copy(o.Rows.Columns, r.Columns)
+	if r.Partitions != nil {
+		addPartitions(&o, *r.Partitions)
+	}
 	if s := r.Sample; s != nil {
 		o.Rows.Estimated, o.Rows.Sampled = true, s.Rows
 		o.Rows.Least = &report.RowBounds{Missing: s.Least.Missing, Extra: s.Least.Extra, Changed: s.Least.Changed}

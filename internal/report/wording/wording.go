@@ -42,6 +42,10 @@ func ofResult(result findings.Result, held bool) report.Outcome {
 	switch r := result.(type) {
 	case findings.Rows:
 		return rows(r)
+	case findings.RowSnapshot:
+		return rowSnapshot(r)
+	case findings.Reused:
+		return reused(r)
 	case findings.RowCounts:
 		return rowCounts(r)
 	case findings.GroupCounts:
