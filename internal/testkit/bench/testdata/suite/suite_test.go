@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/parity/parity"
+	_ "github.com/parity/parity/warehouses/mysql"
 	_ "github.com/parity/parity/warehouses/postgres"
 )
 
