@@ -89,7 +89,7 @@ func TestWhatCannotArriveWholeIsRefused(t *testing.T) {
 		# expect: passed
 		Then the rows match
 	Scenario: half a character
-		`+against("broken", "SELECT '\ufffd' AS note")+`# expect: error says=surrogate
+		`+against("broken", "SELECT '\ufffd' AS note")+`# expect: error says=surrogate says=note
 		Then the rows match`)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
@@ -26,17 +27,29 @@ func (t *Table) describe(ctx context.Context, sql string, within warehouses.Temp
 		err = errors.New("it gives more than one value")
 	}
 	if err != nil {
-		return "", column, fmt.Errorf("the %s cannot run %q: %w", t.Side, sql, withoutAlias{err})
+		return "", column, fmt.Errorf("the %s cannot run %q: %w", t.Side, sql, reworded{err, withoutAlias})
 	}
 	return enclosed, columns[0], nil
 }
 
-// withoutAlias keeps Parity's name for the rows out of an engine's hints.
-type withoutAlias struct{ error }
+// reworded keeps Parity's own names out of an engine's error.
+type reworded struct {
+	error
+	words *strings.Replacer
+}
 
-func (e withoutAlias) Unwrap() error { return e.error }
-func (e withoutAlias) Error() string {
-	return strings.ReplaceAll(e.error.Error(), query.RowsAlias+".", "")
+func (e reworded) Unwrap() error { return e.error }
+func (e reworded) Error() string { return e.words.Replace(e.error.Error()) }
+
+var withoutAlias = strings.NewReplacer(query.RowsAlias+".", "")
+
+// byFieldNames names each field of a copy as the user knows it.
+func byFieldNames(fields []*Field, outputs []query.Expr) *strings.Replacer {
+	var pairs []string
+	for i, f := range fields {
+		pairs = append(pairs, strconv.Quote(outputs[i].SQL), strconv.Quote(f.Name))
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // Condition encloses a user's condition on a side's rows, and has the engine check it.
@@ -184,7 +197,7 @@ func (b *Binding) copyWhole(ctx context.Context, table *Table) (*Table, error) {
 	}
 	copied, stored, err := table.CopyTo(ctx, b.Work, nil, items...)
 	if err != nil {
-		return nil, err
+		return nil, reworded{err, byFieldNames(fields, table.Select(items...).Outputs())}
 	}
 	for _, f := range b.fields[table.Side] {
 		f.whole = query.Text("NULL")
