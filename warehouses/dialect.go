@@ -54,6 +54,8 @@ type Dialect struct {
 	SelectOnly bool
 	// MaxColumns is the longest select list that the engine takes.
 	MaxColumns int
+	// MaxListed, if set, is the most numbers of one IN list, on an engine that takes only short statements.
+	MaxListed int64
 	// ShortText says that a text expression holds only 64 KB.
 	ShortText bool
 	// CutsNanoseconds says that Truncate also takes timestamps finer than microseconds. Proved.

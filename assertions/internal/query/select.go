@@ -133,7 +133,7 @@ func SQLOf(exprs []Expr) []string {
 	return sql
 }
 
-// MaxListed is the most numbers that [Among] takes on any engine.
+// MaxListed is the most numbers that [Among] takes on an engine whose dialect says nothing else.
 const MaxListed = 40_000
 
 // Listable is the most numbers that [Among] takes on this one.
@@ -141,7 +141,7 @@ func Listable(d *warehouses.Dialect) int64 {
 	if d.AmongMany != "" {
 		return 2_000_000
 	}
-	return MaxListed
+	return cmp.Or(d.MaxListed, MaxListed)
 }
 
 // Among writes the condition that an integer is one of some.

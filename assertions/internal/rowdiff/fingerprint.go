@@ -143,10 +143,15 @@ func (b *Buckets) heaviest() (rows int64) {
 
 // Suspects gives the rows of the unequal buckets, or all rows where those are too many to list.
 func (b *Buckets) Suspects() ([2]*bind.Table, [2]Tally) {
-	if n := int64(len(b.unequal)); n > query.MaxListed || n == b.Filled {
+	if n := int64(len(b.unequal)); n > b.listable() || n == b.Filled {
 		return b.tables, b.Total
 	}
 	return b.only(b.unequal, b.modulus)
+}
+
+// listable is the most buckets that a query may name.
+func (b *Buckets) listable() int64 {
+	return min(query.MaxListed, query.Listable(b.tables[value.Source].Dialect), query.Listable(b.tables[value.Target].Dialect))
 }
 
 // only gives the rows of some buckets. Under a multiple of the modulus, it gives one share of each.

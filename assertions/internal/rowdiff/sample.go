@@ -44,7 +44,7 @@ func (s state) sampled(rows int64) state {
 		more := [2]int64{taken[0] + ceilDiv(candidate.tallies[0].Rows, share), taken[1] + ceilDiv(candidate.tallies[1].Rows, share)}
 		// The rows of one key stay together, so a share of a crowded bucket may be all of it.
 		crowded := drawn.thinned && max(candidate.tallies[0].Rows, candidate.tallies[1].Rows) > 2*typical
-		if max(more[0], more[1]) <= rows && !crowded && len(chosen) < query.MaxListed {
+		if max(more[0], more[1]) <= rows && !crowded && int64(len(chosen)) < b.listable() {
 			chosen, taken = append(chosen, candidate), more
 		}
 	}
