@@ -67,6 +67,8 @@ type Relation struct {
 	Unchanged func(ctx context.Context) error
 	// Size, if set, measures the stored bytes.
 	Size func(ctx context.Context) (int64, error)
+	// Composite says that From is a union or a join, whose first rows the engine numbers only after reading all.
+	Composite bool
 	// Versions, if set, lists the stored parts that make up the relation, such as
 	// files or partitions, from metadata alone. It bounds each part's values of a
 	// column, if one is named and the metadata tells. It gives nil where there is

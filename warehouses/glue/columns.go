@@ -37,7 +37,7 @@ func (t table) declare(d *warehouses.Dialect, files warehouses.Relation) (wareho
 	if err != nil {
 		return warehouses.Relation{}, err
 	}
-	relation := warehouses.Relation{Notes: append(files.Notes, notes...)}
+	relation := warehouses.Relation{Notes: append(files.Notes, notes...), Composite: files.Composite}
 	var selected []string
 	for i, entry := range slices.Concat(declared, t.entry.PartitionKeys) {
 		cells := warehouses.Expr{SQL: "CAST(NULL AS VARCHAR)", Type: warehouses.TextType}

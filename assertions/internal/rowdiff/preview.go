@@ -15,7 +15,7 @@ const previewFrom = 8 << 20
 // isPreviewable reports whether a table is large, gives its first rows for nothing,
 // and needs no fingerprint to show that it stood still.
 func (d *Diff) isPreviewable(ctx context.Context, table *bind.Table) bool {
-	if !table.IsWhole() || table.MayMove() || table.Link.DryRun {
+	if !table.IsWhole() || d.Scenario.Sides[table.Side].Relation.Composite || table.MayMove() || table.Link.DryRun {
 		return false
 	}
 	bytes, err := table.BytesPerColumn(ctx)
