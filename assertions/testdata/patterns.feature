@@ -10,7 +10,7 @@ Feature: A failure says why a column differs
       select n as k, n * 1.5 + 3 as v from range(60) r(n)
       """
     And the key "k"
-    # expect: failed says=constant_offset:_the_target_is_3_more says=within_3
+    # expect: failed says=constant_offset:_the_target_is_3_more never=within
     Then the rows match
 
   Scenario: a factor

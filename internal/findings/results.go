@@ -125,7 +125,14 @@ type Distribution struct {
 	// Measure says what Share is a share of.
 	Measure Distance
 	Share   float64
-	Bars    []Bar
+	// Bars are the values that moved most, and MoreValues have none. A Histogram has bars for all, in order.
+	Bars       []Bar
+	MoreValues int64
+	Histogram  bool
+	// OfSurplus says that the histogram counts only the rows by which a side has a value more often than the other.
+	OfSurplus bool
+	// Differing has the values that occur more or less often, if they are few and have no bar of their own.
+	Differing []Bar
 }
 
 // Distance is a measure of how far two distributions are apart.
@@ -139,11 +146,12 @@ const (
 	CumulativeGapBound // the cumulative gap is under the share
 )
 
-// Bar is a value or a range of values, with its rows and its share of each side.
+// Bar is a value, or the range from it to just below End, with its rows and its share of each side.
 type Bar struct {
-	First, Last Value
-	Rows        [2]int64
-	Shares      [2]float64
+	Value  Value
+	End    *Value
+	Rows   [2]int64
+	Shares [2]float64
 }
 
 // Snapshot is how a side's profile differs from a saved one.

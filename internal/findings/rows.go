@@ -24,6 +24,7 @@ type Rows struct {
 	Repeats        []Repeat
 	Unreadable     []Unreadable
 	Clusters       []Cluster
+	Twins          *Twins
 	// Unhashable lists the columns for whose sake every row was fetched.
 	Unhashable []string
 	// Partitions is set where the table is partitioned, or there is a ledger.
@@ -124,6 +125,22 @@ type ChangedColumn struct {
 	Rows    int64
 	Largest *value.Gap
 	Pattern *Pattern
+	// Rule is set if the pattern is systematic and harmless.
+	Rule *RuleEffect
+}
+
+// RuleEffect is what the rule for a column's pattern would do.
+type RuleEffect struct {
+	// Leaves counts the column's changes that it would not accept.
+	Leaves int64
+}
+
+// Twins says that Rows of the Missing rows each have an extra row that differs only in one column of the key.
+type Twins struct {
+	Column        string
+	Rows, Missing int64
+	Pattern       *Pattern
+	Largest       *value.Gap
 }
 
 // Pattern is a cause that explains most of a column's changes.
@@ -132,12 +149,13 @@ type Pattern struct {
 	// Explained of the Examined changes fit it.
 	Explained, Examined int
 
-	Decimals int32         // of LostDecimals
-	Unit     time.Duration // of LostTime
-	Offset   value.Gap     // of Offset and ZoneOffset
-	Factor   float64       // of Factor
-	Side     value.Side    // of LocalTime
-	Zone     string        // of LocalTime
+	Decimals int32           // of LostDecimals
+	Unit     time.Duration   // of LostTime
+	Offset   value.Gap       // of Offset and ZoneOffset
+	Factor   float64         // of Factor
+	Side     value.Side      // of LocalTime, LostDecimals and LostTime
+	Within   value.Tolerance // of FloatNoise
+	Zone     string          // of LocalTime
 }
 
 // Cause is a kind of pattern.
@@ -172,7 +190,9 @@ type Example struct {
 	Hash []byte
 	// Present says which sides have the row.
 	Present [2]bool
-	Cells   []Cell
+	// Cells starts with those that differ. MoreColumns have no cell, and MoreChanged of them differ.
+	Cells                    []Cell
+	MoreColumns, MoreChanged int
 }
 
 // Cell is one column of an [Example].

@@ -88,12 +88,13 @@ func TestThePagesInABrowser(t *testing.T) {
 	run := runOfTheEstate(t)
 	page := pageOf(t, run)
 	for name, test := range map[string]func(reader){
-		"filters":     func(r reader) { testFilters(r, page) },
-		"links":       func(r reader) { testLinks(r, page) },
-		"differences": func(r reader) { testDifferences(r, page) },
-		"print":       func(r reader) { testPrint(r, page) },
-		"1000 tables": func(r reader) { testThousandTables(r, run) },
-		"the tracker": testTracker,
+		"filters":       func(r reader) { testFilters(r, page) },
+		"links":         func(r reader) { testLinks(r, page) },
+		"differences":   func(r reader) { testDifferences(r, page) },
+		"the histogram": func(r reader) { testHistogram(r, page) },
+		"print":         func(r reader) { testPrint(r, page) },
+		"1000 tables":   func(r reader) { testThousandTables(r, run) },
+		"the tracker":   testTracker,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := reader{t, tab.In(t)}
@@ -143,15 +144,35 @@ func testDifferences(r reader, page string) {
 		r.Open(page + "#open=wide")
 		r.expect(`one("[open] .examples tbody tr").innerText.replace(/\s+/g, " ")`, `id = 3 c79 "the value of column 79" "the value of column 97"`)
 		r.expect(`all("[open] mark").map(mark => mark.innerText)`, "79,97")
+		r.expectText("… and 68 more columns")
 
 		r.Open(page + "#open=texts")
 		r.expect(`all("[open] mark").filter(mark => mark.checkVisibility()).map(mark => mark.innerText)`, "O,0,М,M,1,2,x,y")
-		r.expectText("Cyrillic М, U+041C")
+		r.expectText("Cyrillic М, U+041C", "\"می\u200cخواهم ❤️ 1\"")
 		r.expect(`getComputedStyle(all("[open] mark")[4].parentElement).direction`, "rtl")
 		r.expect(`document.body.innerText.includes("the start of a long note")`, "false")
+		r.Ask(`one("[open] .long summary").click()`)
+		r.expectText("the start of a long note")
 
 		r.Ask(`all("details").forEach(details => details.open = true)`)
 		r.expect(cutOff, "")
+	}
+}
+
+func testHistogram(r reader, page string) {
+	const leftToRight = `.sort((a, b) => a.getBoundingClientRect().left - b.getBoundingClientRect().left)`
+	for _, medium := range []browser.Medium{browser.Desk, browser.Phone} {
+		r.Use(medium)
+		r.Open(page + "#open=ratings")
+		r.expect(`all("[open] .x-axis span")`+leftToRight+`.map(tick => tick.innerText)`, "4,5,6,7,8,9")
+		// The axis ends at 40%. The source has a sixth of its rows at each value, and the target has moved the 4s to 7.
+		r.expect(`all("[open] .plot .bar")`+leftToRight+`.map(bar => Math.round(40 * bar.offsetHeight / bar.parentElement.offsetHeight))`,
+			"17,0,17,17,17,17,17,33,17,17,17,17")
+		r.expect(`one("[open] .y-axis").innerText.split("\n")`, "40%,20%,0%")
+		r.expect(`all("[open] .legend .bar").map(bar => getComputedStyle(bar).backgroundImage == "none")`, "true,false")
+
+		r.Open(page + "#open=amounts")
+		r.expect(`all("[open] .plot > div")`+leftToRight+`.map(bin => parseFloat(bin.title))`, "0,100,200,300,400,500,600,700,800,900,1000,1100")
 	}
 }
 
@@ -161,7 +182,7 @@ func testPrint(r reader, page string) {
 	r.Ask(startPrinting)
 	r.expectText("PASSED stock & co", "source the query at line", "key: id", "name: ignoring case", "ignored: margin until 2999-01-01 (not ported)",
 		"compared id, name", "not compared margin (ignored)", "all 3 rows match",
-		`"the value of column 97"`, "33.3% (20)")
+		`"the value of column 97"`, "the start of a long note", "33.3% (20)")
 	r.expect(visibleControls, "0")
 	r.expect(cutOff, "")
 }

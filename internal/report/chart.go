@@ -22,7 +22,11 @@ type BarSide struct {
 // Sides gives the source's part, then the target's.
 func (b Bar) Sides() (sides [2]BarSide) {
 	for _, side := range value.Sides {
-		sides[side] = BarSide{side, b.Shares[side], fmt.Sprintf("%.1f%% (%s)", 100*b.Shares[side], humanize.Comma(b.Rows[side]))}
+		share := fmt.Sprintf("%.1f%%", 100*b.Shares[side])
+		if b.Rows[side] > 0 && b.Shares[side] < 0.0005 {
+			share = "<0.1%"
+		}
+		sides[side] = BarSide{side, b.Shares[side], share + " (" + humanize.Comma(b.Rows[side]) + ")"}
 	}
 	return sides
 }
@@ -42,7 +46,7 @@ func (d Distribution) Omitted() string {
 	if d.MoreValues == 0 {
 		return ""
 	}
-	return "and " + counted(d.MoreValues, "more value") + ", which moved less"
+	return "and " + counted(d.MoreValues, "more value")
 }
 
 // Ticks labels the axis of a histogram.

@@ -126,7 +126,8 @@ func (p *printer) examples(indent int, groups []ExampleGroup) {
 // pairedRows gives a row for each cell that differs.
 func pairedRows(e RowExample) (rows [][]string) {
 	kind, key := e.Kind, e.Key
-	for _, cell := range e.Changed() {
+	changed := e.Changed()
+	for _, cell := range firstOf(changed, shownLines) {
 		var hint string
 		if hints := hintsOf(marked(cell.Source, cell.Target)); hints != [2]string{} {
 			hint = "(" + hints[0] + " became " + hints[1] + ")"
@@ -134,8 +135,8 @@ func pairedRows(e RowExample) (rows [][]string) {
 		rows = append(rows, []string{kind, key, cell.Column, cell.Source, cell.Target, hint})
 		kind, key = "", ""
 	}
-	if e.MoreChanged > 0 {
-		rows = append(rows, []string{"", "", fmt.Sprintf("… and %d more", e.MoreChanged), "", "", ""})
+	if more := e.MoreChanged + max(0, len(changed)-shownLines); more > 0 {
+		rows = append(rows, []string{"", "", fmt.Sprintf("… and %d more", more), "", "", ""})
 	}
 	return rows
 }

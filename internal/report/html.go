@@ -35,7 +35,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"join":           strings.Join,
 		"lower":          strings.ToLower,
 		"minute":         minuteOf,
-		"percent":        func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) },
+		"percent":        func(share float64) string { return humanize.FtoaWithDigits(100*share+1e-9, 6) + "%" },
 		"half":           func(share float64) float64 { return share / 2 },
 		"part":           percentOf,
 		"shortSQL":       shortSQL,

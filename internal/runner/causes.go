@@ -131,8 +131,10 @@ func rowCauses(outcome report.Outcome) (causes []cause) {
 		causes = append(causes, cause{text: "the target has extra rows"})
 	}
 	for _, column := range outcome.ChangedColumns {
-		if column.Rule == "" {
+		if column.Rule == "" || column.RuleLeaves > 0 {
 			causes = append(causes, cause{text: fmt.Sprintf("values of the column `%s` differ", column.Name)})
+		}
+		if column.Rule == "" {
 			continue
 		}
 		causes = append(causes, cause{text: fmt.Sprintf("values differ in a way that the rule `%s` would accept", column.Rule),

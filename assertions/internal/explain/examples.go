@@ -14,7 +14,7 @@ import (
 	"github.com/parity/parity/warehouses"
 )
 
-func (e Explainer) examples(ctx context.Context) (examples []findings.Example, err error) {
+func (e Explainer) examples(ctx context.Context, changed []changedColumn) (examples []findings.Example, err error) {
 	// Past the first few, only a column that changed can be among an example's cells.
 	columns := slices.Clone(e.Key)
 	for i, c := range e.Others {
@@ -22,23 +22,32 @@ func (e Explainer) examples(ctx context.Context) (examples []findings.Example, e
 			columns = append(columns, c)
 		}
 	}
+	shown := map[string]bool{}
 	for _, kind := range []findings.Difference{findings.Changed, findings.Missing, findings.Extra, findings.Waived} {
 		if e.Counts.Of(kind) == 0 {
 			continue
 		}
-		pairs, err := e.first(ctx, findings.MaxExamples, rowdiff.IsOfKind(kind), e.KeyOrder(), columns)
+		limit, condition, order := int64(findings.MaxExamples), rowdiff.IsOfKind(kind), e.KeyOrder()
+		if kind == findings.Changed {
+			if condition, order, err = e.chooseChanged(ctx, changed); err != nil {
+				return nil, err
+			}
+			limit += maxSought
+		}
+		pairs, err := e.first(ctx, limit, condition, order, columns)
 		if err != nil {
 			return nil, err
 		}
 		for _, p := range pairs {
-			examples = append(examples, e.example(kind, columns, p))
+			examples = append(examples, e.example(kind, columns, p, shown))
 		}
 	}
 	return examples, nil
 }
 
-func (e Explainer) example(kind findings.Difference, columns []*bind.Column, p pair) findings.Example {
-	side := value.Side(slices.Index(p.present[:], true))
+// example shows a pair. It adds to shown the columns whose change it shows.
+func (e Explainer) example(kind findings.Difference, columns []*bind.Column, p pair, shown map[string]bool) findings.Example {
+	side := p.side()
 	example := findings.Example{Kind: kind, Present: p.present}
 	if e.KeysOnly && !e.Keyed {
 		example.Hash = hashUnlessMasked(columns, p.rows[side])
@@ -48,13 +57,10 @@ func (e Explainer) example(kind findings.Difference, columns []*bind.Column, p p
 	for i := len(e.Key); i < len(columns); i++ {
 		example.Cells = append(example.Cells, cell(columns[i], p.present, [2]value.Value{p.rows[value.Source][i], p.rows[value.Target][i]}))
 	}
-	// In a wide row, the cells that differ push out those that do not.
-	for i := len(example.Cells) - 1; i >= 0 && len(example.Cells) > findings.MaxCells; i-- {
-		if !example.Cells[i].Differs {
-			example.Cells = slices.Delete(example.Cells, i, i+1)
-		}
+	trimCells(&example, bind.Names(columns[len(e.Key):]), shown)
+	if !e.KeysOnly {
+		example.MoreColumns = len(e.Others) - len(example.Cells)
 	}
-	example.Cells = example.Cells[:min(len(example.Cells), findings.MaxCells)]
 	return example
 }
 

@@ -81,17 +81,11 @@ type shift struct {
 	variation      big.Int // twice the total variation
 	gap, widestGap big.Int
 
-	movers, ranges []bar
+	// movers are the values that moved most, of all the values that were seen.
+	movers    []bar
+	values    int64
+	histogram histogram
 }
-
-// bar is a range of values, and its rows.
-type bar struct {
-	first, last value.Value
-	rows        [2]int64
-}
-
-// rangeCount is how many ranges show a column with many values.
-const rangeCount = 10
 
 // shift walks both sides' frequencies. equalRows is the rows of each side that the sides leave out.
 func (d Distribution) shift(ctx context.Context, sides Sides, of *bind.Column, equalRows int64) (*shift, error) {
@@ -138,9 +132,10 @@ func (s *shift) add(pair Pair) {
 			s.sourceValues++
 		}
 	}
-	s.addToMovers(bar{shown, shown, rows})
-	if s.ordered && !s.partial {
-		s.addToRanges(shown, rows)
+	s.values++
+	s.addToMovers(bar{value: shown, rows: rows})
+	if s.ordered {
+		s.addToHistogram(pair.Either().Normal[0], rows)
 	}
 	s.seen = [2]int64{s.seen[0] + rows[0], s.seen[1] + rows[1]}
 }
@@ -156,18 +151,19 @@ func (s *shift) addToMovers(b bar) {
 	}
 }
 
-// addToRanges starts a new range at each tenth of all the rows, and after NULL.
-func (s *shift) addToRanges(v value.Value, rows [2]int64) {
-	last := len(s.ranges) - 1
-	if last < 0 || s.ranges[last].first.IsNull() || (s.ranges[last].rows[0]+s.ranges[last].rows[1])*rangeCount >= s.Rows[0]+s.Rows[1] {
-		last, s.ranges = last+1, append(s.ranges, bar{first: v})
+// addToHistogram counts a value's rows. Where not all values are seen, it counts only a side's surplus.
+func (s *shift) addToHistogram(v value.Value, rows [2]int64) {
+	if s.partial {
+		common := min(rows[value.Source], rows[value.Target])
+		rows = [2]int64{rows[value.Source] - common, rows[value.Target] - common}
 	}
-	r := &s.ranges[last]
-	r.last, r.rows = v, [2]int64{r.rows[0] + rows[0], r.rows[1] + rows[1]}
+	if rows != [2]int64{} {
+		s.histogram.add(v, rows)
+	}
 }
 
 func (s *shift) judge() (found findings.Distribution, matches bool) {
-	found, bars := findings.Distribution{Column: s.Column.Name, Values: s.differing, Rows: s.largest}, s.movers
+	found = findings.Distribution{Column: s.Column.Name, Values: s.differing, Rows: s.largest}
 	switch {
 	case !s.Within.Percent:
 		matches = decimal.NewFromInt(s.largest).LessThanOrEqual(s.Within.Amount)
@@ -177,15 +173,42 @@ func (s *shift) judge() (found findings.Distribution, matches bool) {
 		distance := decimal.NewFromBigInt(&s.variation, 0).Mul(decimal.New(5, -1))
 		found.Measure = findings.TotalVariation
 		if s.ordered && !s.partial && s.sourceValues > profile.MaxValues {
-			distance, found.Measure, bars = decimal.NewFromBigInt(&s.widestGap, 0), findings.CumulativeGap, s.ranges
+			distance, found.Measure = decimal.NewFromBigInt(&s.widestGap, 0), findings.CumulativeGap
 		}
 		whole := decimal.NewFromInt(s.Rows[value.Source]).Mul(decimal.NewFromInt(s.Rows[value.Target]))
 		matches, found.Share = distance.LessThanOrEqual(s.Within.Bound(whole)), value.OfDecimal(distance).Float()/value.OfDecimal(whole).Float()
 	}
-	for _, b := range bars {
-		if !s.Column.IsMasked() {
-			found.Bars = append(found.Bars, findings.Bar{First: s.Column.Show(b.first), Last: s.Column.Show(b.last), Rows: b.rows, Shares: s.shares(b.rows)})
-		}
+	if !s.Column.IsMasked() {
+		s.draw(&found)
 	}
 	return found, matches
+}
+
+// draw adds bars: numbers and times as a histogram, and other values by how far they moved.
+func (s *shift) draw(found *findings.Distribution) {
+	if !s.ordered {
+		found.Bars, found.MoreValues = s.shown(s.movers), s.values-int64(len(s.movers))
+		return
+	}
+	differing := slices.DeleteFunc(slices.Clone(s.movers), func(b bar) bool { return b.rows[value.Source] == b.rows[value.Target] })
+	if int64(len(differing)) == s.differing && (s.partial || s.histogram.isBinned()) {
+		slices.SortFunc(differing, func(a, b bar) int { return value.Compare(a.value, b.value) })
+		found.Differing = s.shown(differing)
+		if s.partial {
+			return
+		}
+	}
+	found.Bars, found.MoreValues = s.shown(s.histogram.bars()), s.histogram.omitted
+	found.Histogram, found.OfSurplus = true, s.partial
+}
+
+func (s *shift) shown(bars []bar) (shown []findings.Bar) {
+	for _, b := range bars {
+		one := findings.Bar{Value: s.Column.Show(b.value), Rows: b.rows, Shares: s.shares(b.rows)}
+		if !b.end.IsNull() {
+			one.End = new(s.Column.Show(b.end))
+		}
+		shown = append(shown, one)
+	}
+	return shown
 }

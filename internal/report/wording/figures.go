@@ -107,11 +107,14 @@ func allStatistics(r findings.AllStatistics) report.Outcome {
 func distributions(r findings.Distributions, held bool) (o report.Outcome) {
 	var names []string
 	for _, d := range r.Moved.First {
-		worded := report.Distribution{Column: d.Column, Summary: distance(d)}
-		for _, bar := range d.Bars {
-			worded.Bars = append(worded.Bars, report.Bar{Label: shownRange(bar.First, bar.Last), Rows: bar.Rows, Shares: bar.Shares})
+		o.Distributions, names = append(o.Distributions, distribution(d)), append(names, d.Column)
+		for _, b := range d.Differing {
+			o.Discrepancies = append(o.Discrepancies, report.Discrepancy{Subject: "rows with " + d.Column + " = " + shown(b.Value),
+				Source: humanize.Comma(b.Rows[value.Source]), Target: humanize.Comma(b.Rows[value.Target])})
 		}
-		o.Distributions, names = append(o.Distributions, worded), append(names, d.Column)
+		if d.OfSurplus {
+			o.Notes = append(o.Notes, "the histogram of "+d.Column+" has only the rows by which one side has a value more often")
+		}
 	}
 	switch {
 	case r.Moved.Count == 1:
@@ -124,6 +127,19 @@ func distributions(r findings.Distributions, held bool) (o report.Outcome) {
 		o.Message = distance(*cmp.Or(r.Tolerated, &findings.Distribution{}))
 	}
 	return o
+}
+
+func distribution(d findings.Distribution) report.Distribution {
+	worded := report.Distribution{Column: d.Column, Summary: distance(d), Ordered: d.Histogram, MoreValues: d.MoreValues}
+	edge := func(v findings.Value) string { return strings.TrimSuffix(shown(v), " 00:00:00") }
+	for _, b := range d.Bars {
+		bar := report.Bar{Label: shown(b.Value), Rows: b.Rows, Shares: b.Shares}
+		if b.End != nil {
+			bar.From, bar.Label = edge(b.Value), edge(b.Value)+" to under "+edge(*b.End)
+		}
+		worded.Bars = append(worded.Bars, bar)
+	}
+	return worded
 }
 
 func distance(d findings.Distribution) string {

@@ -30,6 +30,7 @@ func rows(r findings.Rows) report.Outcome {
 	for _, c := range r.ChangedColumns {
 		o.ChangedColumns = append(o.ChangedColumns, changedColumn(c))
 	}
+	o.RuleLines = ruleLines(o.ChangedColumns)
 	for _, e := range r.Examples {
 		o.Examples = append(o.Examples, example(e))
 	}
@@ -74,6 +75,9 @@ func rowsNotes(r findings.Rows) (notes []string) {
 		add("the counts are estimated from a sample of %s of the %s that may differ; with 99%% confidence there are %s",
 			humanize.Comma(s.Rows), counted(s.Suspects, "row"), strings.Join(bounds, ", "))
 	}
+	if r.Twins != nil {
+		add("%s", twins(*r.Twins, r.Sample != nil))
+	}
 	for _, repeat := range r.Repeats {
 		add("among the differing rows, the %s repeats %s, such as %s", repeat.Side, counted(repeat.Keys, "key"), shownRow(repeat.Example))
 	}
@@ -110,7 +114,7 @@ func rowsNotes(r findings.Rows) (notes []string) {
 }
 
 func example(e findings.Example) report.RowExample {
-	worded := report.RowExample{Kind: string(e.Kind), Key: shownRow(e.Key)}
+	worded := report.RowExample{Kind: string(e.Kind), Key: shownRow(e.Key), MoreColumns: e.MoreColumns, MoreChanged: e.MoreChanged}
 	switch {
 	case e.Hash != nil:
 		worded.Key = fmt.Sprintf("the row with the hash %.8x", e.Hash)
@@ -120,11 +124,12 @@ func example(e findings.Example) report.RowExample {
 	for _, c := range e.Cells {
 		cell := report.Cell{Column: c.Column, Differs: c.Differs}
 		source, target := shownPair(c.Values)
+		long := longPair(c.Values)
 		if e.Present[value.Source] {
-			cell.Source = source
+			cell.Source, cell.LongSource = source, long[value.Source]
 		}
 		if e.Present[value.Target] {
-			cell.Target = target
+			cell.Target, cell.LongTarget = target, long[value.Target]
 		}
 		worded.Cells = append(worded.Cells, cell)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -84,6 +85,7 @@ func ofResult(result findings.Result, held bool) report.Outcome {
 
 const (
 	cellWidth  = 60
+	longWidth  = 2000
 	maskedText = "(masked)"
 	absentText = "(none)"
 )
@@ -143,6 +145,22 @@ func shownPair(values [2]findings.Value) (source, target string) {
 		target = maskedText
 	}
 	return source, target
+}
+
+// longPair gives more of each value that shownPair cuts short.
+func longPair(values [2]findings.Value) (long [2]string) {
+	var short [2]string
+	short[value.Source], short[value.Target] = shownPair(values)
+	long[value.Source], long[value.Target] = value.ShowPair(values[value.Source].Value, values[value.Target].Value, longWidth)
+	for side, v := range values {
+		switch length := utf8.RuneCountInString(v.Show()); {
+		case v.Masked || long[side] == short[side]:
+			long[side] = ""
+		case length > longWidth:
+			long[side] += fmt.Sprintf(" (%s of %s characters)", humanize.Comma(longWidth), humanize.Comma(int64(length)))
+		}
+	}
+	return long
 }
 
 // shownRow writes some columns of a row, such as: id = 7, region = "north".
