@@ -26,9 +26,6 @@ func detailsOf(o Outcome) string {
 // details renders what a check found.
 func (p *printer) details(indent int, o Outcome) {
 	p.line(indent, o.Message)
-	if estimate := o.Estimate(); estimate != "" {
-		p.line(indent, estimate)
-	}
 	p.partitions(indent, o.Partitions)
 	p.changedColumns(indent, o)
 	p.examples(indent, o.ExamplesByKind())

@@ -43,7 +43,7 @@ func TestEveryReportMarksEstimates(t *testing.T) {
 	expectInEveryReport(t, runWith(Outcome{Status: findings.Failed, Rows: &RowCounts{Changed: 52_000, Estimated: true},
 		ChangedColumns: []ChangedColumn{{Name: "name", Rows: 51_000, Rule: "ignoring case", RuleLeaves: 1000}},
 		Examples:       []RowExample{{Kind: "changed", Key: "id = 1"}}}),
-		"are estimates", "about 51,000", "would accept about 50,000 and leave about 1,000", "1 of about 52,000 shown")
+		"about 51,000", "would accept about 50,000 and leave about 1,000", "1 of about 52,000 shown")
 }
 
 func TestEveryReportSaysWhatItLeavesOut(t *testing.T) {

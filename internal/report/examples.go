@@ -27,22 +27,16 @@ func amount(n int64, estimated bool) string {
 }
 
 // Amount writes a count of the outcome's differing rows.
-func (o Outcome) Amount(n int64) string { return amount(n, o.Rows != nil && o.Rows.Estimated) }
+func (o Outcome) Amount(n int64) string { return amount(n, o.isEstimated()) }
 
-// Estimate says that the counts are estimates, if they are.
-func (o Outcome) Estimate() string {
-	if o.Rows == nil || !o.Rows.Estimated {
-		return ""
-	}
-	return "The counts of differing rows are estimates, from a sample; each side's total is exact."
-}
+func (o Outcome) isEstimated() bool { return o.Rows != nil && o.Rows.Estimated }
 
 // Effect says what a column's rule would do.
 func (o Outcome) Effect(c ChangedColumn) string {
 	switch {
 	case c.RuleLeaves > 0:
 		return fmt.Sprintf("would accept %s and leave %s", o.Amount(c.Rows-c.RuleLeaves), o.Amount(c.RuleLeaves))
-	case o.Estimate() != "":
+	case o.isEstimated():
 		return "would accept all in the sample"
 	case c.Rows == 1:
 		return "would accept it"
