@@ -29,9 +29,13 @@ func (r Reading) Read(text string, t warehouses.Type) Value {
 	switch kind := t.Kind; {
 	case kind == warehouses.Boolean:
 		v, ok = readBoolean(trimmed)
+	case kind.IsNumber() && strings.Contains(trimmed, "$") && dollars.MatchString(trimmed):
+		v, ok = Reading{Spelling: warehouses.Spelling{Grouped: true}, Declared: r.Declared}.readNumber(strings.Replace(trimmed, "$", "", 1), t)
 	case kind.IsNumber():
 		v, ok = r.readNumber(trimmed, t)
 		ok = ok && (r.Declared || r.printed || !looksLikeCode(trimmed))
+	case kind.IsInstant() && r.Declared && len(trimmed) == len("20190321") && isDigits(trimmed):
+		v, ok = readInstant(trimmed[:4]+"-"+trimmed[4:6]+"-"+trimmed[6:], r.Spelling)
 	case kind.IsInstant():
 		v, ok = readInstant(trimmed, r.Spelling)
 	case kind == warehouses.Time:

@@ -51,6 +51,8 @@ var (
 	clockText   = regexp.MustCompile(`^` + clockPattern + `$`)
 	instantText = regexp.MustCompile(`^([-+]?\w+)([-/. ])(\w+)(?:[-/.]|,? )(\d+)( \(?BC\)?)?` +
 		`(?:(?:[Tt]|,? +)` + clockPattern + ` ?(?:(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?(?::(\d\d))?|([Zz]|UTC|GMT)|([A-Za-z]+/[\w/+-]+))?)?( BC)?$`)
+	// dottedClock matches the time after a date as Oracle and Db2 write it.
+	dottedClock = regexp.MustCompile(`[ -](\d\d?)\.(\d\d)\.(\d\d(?:[., ].*)?)$`)
 )
 
 func readClock(text string) (Value, bool) {
@@ -91,6 +93,9 @@ func readInstant(text string, spelling warehouses.Spelling) (Value, bool) {
 		}
 	}
 	match := instantText.FindStringSubmatch(text)
+	if match == nil && strings.Count(text, ".") >= 2 {
+		match = instantText.FindStringSubmatch(dottedClock.ReplaceAllString(text, " $1:$2:$3"))
+	}
 	if match == nil {
 		return Value{}, false
 	}
