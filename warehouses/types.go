@@ -129,6 +129,9 @@ type Written struct {
 	// Type is the kind of all the cells: declared, or else inferred from them.
 	Type     Type
 	Declared bool
+	// Quoted marks strings of JSON. They are declared text, but beside cells of
+	// another kind they stand for that kind, as JSON has no other way to write it.
+	Quoted bool
 	// Partition says that the text is the same for all rows of a file.
 	Partition bool
 	// Lossless says that the column that SQL sees has exactly the cells' values.

@@ -97,9 +97,15 @@ type Form struct {
 }
 
 // Meet gives the type at which two types are compared: text is read as the
-// other kind, and a 32-bit float makes the comparison a 32-bit one.
+// other kind, a 32-bit float makes the comparison a 32-bit one, and a text type
+// with several spellings, such as a UUID, makes it one of that type.
 func Meet(a, b warehouses.Type) warehouses.Type {
-	if vagueness(a) > vagueness(b) {
+	switch {
+	case a.Kind == warehouses.Binary && textTypeOf(b) == uuidText:
+		return b
+	case b.Kind == warehouses.Binary && textTypeOf(a) == uuidText:
+		return a
+	case vagueness(a) > vagueness(b), a.Kind == b.Kind && textTypeOf(a) < textTypeOf(b):
 		a, b = b, a
 	}
 	switch {
@@ -132,6 +138,7 @@ func (f Form) Normalise(v Value, side Side, reading Reading) Value {
 
 func (f Form) normalise(v Value, t warehouses.Type, side Side, reading Reading) Value {
 	rules := f.Rules
+	v = v.ofOtherKind(t)
 	if v.Class == Text {
 		v = f.readText(v, t, reading)
 	}
@@ -141,6 +148,7 @@ func (f Form) normalise(v Value, t warehouses.Type, side Side, reading Reading) 
 			v.apart = side.String()[0]
 		}
 	case Text:
+		v.text = textTypeOf(t).respell(v.text)
 		if rules.IgnoreCase {
 			v.text = FoldCase(v.text)
 		}

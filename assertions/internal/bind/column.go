@@ -160,12 +160,14 @@ type Operand struct {
 	// Readable says that every text is known to read as the column's type.
 	Readable bool
 
-	stored string // the SQL before null markers, where SQL applies those
+	// respelt says that the text may be another spelling of its value, as a UUID in capitals is.
+	respelt bool
+	stored  string // the SQL before null markers, where SQL applies those
 }
 
 // NeedsReading reports whether the expression is not yet a value of the column's kind.
 func (o Operand) NeedsReading(c *Column) bool {
-	return o.Path != nil || o.ReadAs != nil || o.Type.Kind != warehouses.Null && Family(o.Type.Kind) != Family(c.Form.Type.Kind)
+	return o.Path != nil || o.ReadAs != nil || o.respelt || o.Type.Kind != warehouses.Null && Family(o.Type.Kind) != Family(c.Form.Type.Kind)
 }
 
 // Original gives the part of a fetched value that the column compares.

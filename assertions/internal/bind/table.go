@@ -102,6 +102,8 @@ func (t *Table) Operand(c *Column) Operand {
 	if t.moved != nil {
 		o.Expr = t.moved[c.original()]
 	}
+	// A server groups and hashes such text as it is stored, since to respell it would be to fetch it.
+	o.respelt = o.respelt && t.Link != nil && t.Link.IsEmbedded()
 	return o
 }
 

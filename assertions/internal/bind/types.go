@@ -40,7 +40,8 @@ func (c *Column) comparedType() warehouses.Type {
 	fields := filter(c.Fields[:], func(f *Field) bool { return f != nil })
 	t := warehouses.Type{Kind: warehouses.Null}
 	for _, f := range fields {
-		if !f.IsUntyped() && !f.IsJSONMember() && f.Kind().Kind != warehouses.Null {
+		yields := f.isQuoted() && slices.ContainsFunc(fields, (*Field).isInferred)
+		if !f.IsUntyped() && !f.IsJSONMember() && !yields && f.Kind().Kind != warehouses.Null {
 			t = value.Meet(t, f.Kind())
 		}
 	}
@@ -56,6 +57,13 @@ func (c *Column) comparedType() warehouses.Type {
 		return warehouses.Type{Kind: warehouses.JSON}
 	}
 	return t
+}
+
+func (f *Field) isQuoted() bool { return f.readAs == nil && f.Written != nil && f.Written.Quoted }
+
+// isInferred reports whether the field's cells are all of a kind other than text.
+func (f *Field) isInferred() bool {
+	return f.IsUntyped() && f.Kind().Kind != warehouses.Text && f.Kind().Kind != warehouses.Null
 }
 
 // doubtAbout says why a side's values of the column cannot be compared, if they cannot.
@@ -123,6 +131,7 @@ func (b *Binding) operand(table *Table, c *Column, f *Field) Operand {
 			o.ReadAs, o.Reading.Declared = &written.Type, true
 		}
 	}
+	o.respelt = value.IsRespelt(o.Holds, c.Form.Type)
 	return o
 }
 
@@ -154,7 +163,7 @@ func typedCellsServe(f *Field, c *Column, side value.Side) bool {
 	case f.readAs != nil && !satisfies(own, *f.readAs):
 		return false
 	case f.Written.Declared:
-		return true
+		return own.Kind != warehouses.Text || Family(form.Kind) == warehouses.Text // or else its spelling matters
 	case form.Kind == warehouses.Float:
 		return own.Kind.IsExact() && form.Bits != 32 && own.Precision > 0 && own.Precision <= floatDigits
 	case own.Kind == warehouses.TimestampTZ && c.Form.Rules.Zones[side] != nil:

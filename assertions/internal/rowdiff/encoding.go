@@ -61,7 +61,7 @@ func encodeSide(c *bind.Column, table *bind.Table, tables [2]*bind.Table) (encod
 		return o.Expr, false
 	case embedded && (!nested || !bothEmbedded && printsAlike):
 		return query.Text(table.InGo(c, func(normal value.Value) string { return normal.Print(c.Form.Type) })), !nested
-	case c.Form.Type.Kind == warehouses.Boolean && o.Type.Kind == warehouses.Integer && o.ReadAs != nil && o.Path == nil && !embedded:
+	case c.Form.Type.Kind == warehouses.Boolean && o.Type.Kind.IsExact() && o.Path == nil && !embedded:
 		return query.Text(integerAsBoolean.Of(o.SQL, "'unreadable in the "+table.Side.String()+"'")), false
 	case !embedded && readsAsPrinted(c, table.Side, o, other):
 		return o.Expr, false
@@ -79,6 +79,7 @@ func areStoredAlike(c *bind.Column, a, b bind.Operand) bool {
 	kind := c.Form.Type.Kind
 	sameStorage := a.Holds.Shape() == b.Holds.Shape() && a.Type.Kind == b.Type.Kind && a.Reading == b.Reading
 	asTheyAre := a.Path == nil && b.Path == nil && a.ReadAs == nil && b.ReadAs == nil && c.Form.Rules.Zones == [2]*time.Location{}
+	asTheyAre = asTheyAre && !value.IsRespelt(a.Holds, c.Form.Type)
 	readable := bind.Family(a.Holds.Kind) == bind.Family(kind) || a.Readable || b.Readable || c.Form.Rules.AsJSON && kind == warehouses.JSON
 	return sameStorage && asTheyAre && readable
 }
