@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,7 +140,8 @@ func (b *Binding) Compared(sides ...value.Side) ([]*Column, error) {
 		return !c.Ignored && !slices.ContainsFunc(sides, func(side value.Side) bool { return c.Fields[side] == nil })
 	})
 	if len(columns) == 0 {
-		return nil, errors.New(`there is no column to compare; if the names differ, say "the columns are mapped:"`)
+		return nil, errors.New(`there is no column to compare; if the names differ, say "the columns are mapped:"` +
+			cmp.Or(b.headerHint(value.Target), b.headerHint(value.Source)))
 	}
 	return columns, b.Usable(columns, sides...)
 }

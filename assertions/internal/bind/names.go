@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -195,7 +196,7 @@ func (b *Binding) Usable(columns []*Column, sides ...value.Side) error {
 	for _, c := range columns {
 		for _, side := range sides {
 			if c.Fields[side] == nil {
-				return fmt.Errorf("the %s has %w %q%s", side, ErrNoColumn, c.Name, suggest.Hint(c.Name, fieldNames(b.fields[side])))
+				return fmt.Errorf("the %s has %w %q%s", side, ErrNoColumn, c.Name, cmp.Or(b.headerHint(side), suggest.Hint(c.Name, fieldNames(b.fields[side]))))
 			}
 		}
 		if c.doubt != nil {
@@ -203,4 +204,13 @@ func (b *Binding) Usable(columns []*Column, sides ...value.Side) error {
 		}
 	}
 	return nil
+}
+
+// headerHint suggests that a side is a file whose first row is data, if none of its names has a counterpart.
+func (b *Binding) headerHint(side value.Side) string {
+	isFile := b.Scenario.Sides[side].Relation.Unchanged != nil
+	if !isFile || !slices.ContainsFunc(b.fields[side], (*Field).IsUntyped) || b.fields[side.Other()] == nil || slices.ContainsFunc(b.Columns, (*Column).IsPaired) {
+		return ""
+	}
+	return fmt.Sprintf(`; if the %s's first row is data, say: the %[1]s file has no header and the columns "id, name"`, side)
 }
