@@ -115,14 +115,14 @@ Feature: What matches, across types and under rules
     # expect: failed changed=3 columns=a:2,b:1,c:1
     Then the rows match
 
-  Scenario: a boolean is no number
+  Scenario: a boolean is no number but 1 or 0
     Given the source query:
       """
-      select k, cast(v as boolean) as v from (values (1, true)) t(k, v)
+      select k, cast(v as boolean) as v from (values (1, true), (2, true), (3, false)) t(k, v)
       """
     And the target query:
       """
-      select k, cast(v as integer) as v from (values (1, 1)) t(k, v)
+      select k, cast(v as integer) as v from (values (1, 1), (2, 2), (3, 0)) t(k, v)
       """
     And the key "k"
     # expect: failed changed=1
