@@ -120,6 +120,7 @@ type Dialect struct {
 	Limit       Template // the SELECT $1, cut to any $2 of its rows
 	OneRow      Template // a SELECT of the list $1 from no table
 	Deviation   Template // the aggregate: the sample standard deviation of the floats $1
+	Quantile    Template // the aggregate: roughly the value that $2 thousandths of the values $1 lie below; set only where a sort may be refused
 	Mod         Template // $1 modulo $2, for integers
 	AmongMany   Template // the integer $1 is in the list $2, such as 1, 2; set only where that may hold millions
 	ToFloat     Template // $1 as a 64-bit float; set only where CAST would lose digits

@@ -55,6 +55,7 @@ func init() {
 	d.Concat = concat
 	d.Digest = "CAST(CONCAT('0x', SUBSTR(TO_HEX(MD5($1)), 18)) AS INT64)"
 	d.DigestSHA256 = "CAST(CONCAT('0x', SUBSTR(TO_HEX(SHA256($1)), 50)) AS INT64)"
+	d.Quantile = "APPROX_QUANTILES($1, 1000)[OFFSET($2)]"
 	d.Cardinality = "ARRAY_LENGTH($1)"
 	d.Finite = "(NOT (IS_NAN($1) OR IS_INF($1)))"
 	d.Trim = "TRIM($1, ' ')"

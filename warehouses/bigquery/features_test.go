@@ -161,3 +161,24 @@ func expectRefusals(t *testing.T, server *standin.Server, reason string) {
 		t.Errorf("no job met %s", reason)
 	}
 }
+
+func TestPercentilesOfMoreValuesThanCanBeSortedAreExact(t *testing.T) {
+	server := start(t, `CREATE TABLE many AS SELECT IF(MOD(n, 10) = 0, NULL, n * n) AS whole, n / 7 AS ratio, CAST(n AS NUMERIC) / 4 AS amount,
+		TIMESTAMP_ADD(TIMESTAMP '2024-01-01 00:00:00+00', INTERVAL n SECOND) AS placed FROM UNNEST(GENERATE_ARRAY(1, 2000)) AS n`)
+	server.MostWindowRows = 100
+	featuretest.Run(t, `Feature: f
+		Scenario: s
+			Given the source query:
+				"""
+				SELECT if(n % 10 = 0, NULL, n * n) AS whole, n / 7 AS ratio, n * 0.25 AS amount,
+					TIMESTAMPTZ '2024-01-01 00:00:00+00' + to_seconds(n) AS placed FROM range(1, 2001) t(n)
+				"""
+			And the target table "many"
+			# expect: passed says=1000001
+			Then the median of "whole" matches
+			# expect: passed
+			And the column statistics match:
+				| column                | statistic                                |
+				| ratio, amount, placed | 1st percentile, median, 99.9th percentile |`, map[string]warehouses.Config{"target": server.Config()})
+	expectRefusals(t, server, "resourcesExceeded")
+}

@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,10 +34,16 @@ func (s *Side) summaries(ctx context.Context, by []*bind.Column, of Subject, sta
 		}
 		return query.Integer(fmt.Sprintf("CAST(SUM(CASE WHEN %s IS NOT NULL THEN %s END) OVER (%s) AS BIGINT)", groups.Sortable(of.Column), rows.SQL, partitionBy(partition)))
 	}
+	wanted := grouped
 	if ranked {
-		grouped, countValues = aroundPercentiles(grouped, statistics), nil
+		wanted, countValues = aroundPercentiles(grouped, statistics, nil), nil
 	}
-	values, err := s.sorted(ctx, columns, grouped, countValues)
+	values, err := s.sorted(ctx, columns, wanted, countValues)
+	if errors.Is(err, warehouses.ErrOutOfResources) && ranked && len(by) == 0 && s.Dialect.Quantile != "" {
+		if wanted, err = s.aroundEstimates(ctx, of, grouped, statistics); err == nil {
+			values, err = s.sorted(ctx, columns, wanted, nil)
+		}
+	}
 	return func(yield func(Group, error) bool) {
 		var current *Group
 		for g, err := range counted(values) {
@@ -67,7 +74,7 @@ func partitionBy(items []string) string {
 }
 
 // aroundPercentiles narrows counted values, whose last is the one measured, to those next to a percentile.
-func aroundPercentiles(counts query.Select, statistics []Statistic) query.Select {
+func aroundPercentiles(counts query.Select, statistics []Statistic, left *omitted) query.Select {
 	d, width := counts.Dialect, len(counts.Items)
 	var partition []int
 	for i, e := range counts.Items[:width-2] {
@@ -89,9 +96,11 @@ func aroundPercentiles(counts query.Select, statistics []Statistic) query.Select
 			d.Finite.Of(measured.SQL), measured.SQL, cmp.Or(d.Constant("Infinity", measured.Type), "NULL"))
 	}
 	sum := "SUM(CASE WHEN " + measured.SQL + " IS NULL THEN 0 ELSE " + rows.SQL + " END) OVER (" + partitionBy(keys)
-	ranks := counts.Over(append(outputs[:width],
-		query.Integer(d.Cast(sum+")", warehouses.Int64Type)),
-		query.Integer(d.Cast(sum+" ORDER BY "+order+" ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", warehouses.Int64Type))))
+	total, running := sum+")", sum+" ORDER BY "+order+" ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"
+	if left != nil {
+		total, running = fmt.Sprint(total, " + ", left.all), fmt.Sprint(running, " + ", left.before)
+	}
+	ranks := counts.Over(append(outputs[:width], query.Integer(d.Cast(total, warehouses.Int64Type)), query.Integer(d.Cast(running, warehouses.Int64Type))))
 
 	outputs = ranks.Outputs()
 	aggregate := func(n int) string { return d.Cast(outputs[width-1+n].SQL, warehouses.Float64Type) } // some engines compare no integer with a float
