@@ -53,3 +53,8 @@ func TestAPartitionWithinItsToleranceDoesNotDiffer(t *testing.T) {
 	differsIn(t, p.with(featuretest.Tuned(tuned(7))).run(t, steps).Checks[0], 101, "2025-01-03")
 	p.run(t, "And the column \"region\" is masked\nAnd the table is partitioned by \"region\"\n# expect: error says=masked\nThen the rows match")
 }
+
+func TestLimitOfPartitions(t *testing.T) {
+	rows := series(100_001, "i AS id")
+	store(t, nil, rows, rows).run(t, "And the table is partitioned by \"id\"\n# expect: error says=over_100,000_values\nThen the rows match")
+}

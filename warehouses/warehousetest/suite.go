@@ -50,6 +50,7 @@ func Run(t *testing.T, h Harness) {
 		{"proof", s.proof}, {"catalog", s.catalog}, {"listing", s.listing}, {"identity", s.identity}, {"server", s.server}, {"cancel", s.cancel},
 		{"kinds", s.kinds}, {"one bucket", s.oneBucket}, {"nested", s.nested}, {"json leaves", s.jsonLeaves}, {"planted", s.plantedRows}, {"rules", s.rules},
 		{"join", s.join}, {"statistics", s.statistics}, {"distributions", s.distributions}, {"one side", s.oneSide}, {"bad input", s.badInput}, {"staging", s.staging},
+		{"partitions", s.partitions}, {"row snapshots", s.rowSnapshots},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s.skipLimited(t, test.name)
