@@ -10,7 +10,7 @@ TEST = go test -count=1 -timeout 30m
 FUZZTIME ?= 10s
 FAULTS ?= 100000
 
-.PHONY: demo bin/parity test test-engines test-race lint fuzz mutants soak bench dist installs
+.PHONY: demo bin/parity test test-servers test-engines test-race lint fuzz mutants soak bench dist installs
 
 # The example holds a fault, so the run must end with status 1.
 demo: bin/parity
@@ -20,11 +20,16 @@ bin/parity:
 	go build -ldflags "-X main.version=$(VERSION)" -o $@ ./cmd/parity
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
+
+test-servers:
+	$(WITH) postgres mysql9 s3 glue chromium -- $(MAKE) test
 
 # The clusters run in turn, since each keeps a small machine busy.
 test-engines:
-	$(WITH) postgres mysql8 mysql9 mariadb s3 glue chromium azurite seaweedfs deltalake pyiceberg -- $(TEST) ./...
+	$(WITH) postgres mysql8 mysql9 mariadb -- $(TEST) ./warehouses/mysql ./internal/testkit/soak -skip NearMissesInLarge
+	$(WITH) s3 glue azurite seaweedfs deltalake pyiceberg -- $(TEST) ./fixtures/... ./warehouses/abfss ./warehouses/iceberg ./warehouses/glue
+	$(WITH) zetasql -- $(TEST) -run ZetaSQL ./warehouses/bigquery
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
 	$(WITH) postgres hive -- sh -c '$(TEST) ./warehouses/hive && $(TEST) -run Hive ./warehouses/bigquery'

@@ -100,7 +100,7 @@ func TestExamples(t *testing.T) {
 // run runs a feature, having saved any snapshots that it checks.
 func run(t *testing.T, path string) (status findings.Status, printed string) {
 	t.Helper()
-	options := runner.Options{Paths: []string{path}, Update: strings.Contains(read(t, path), "matches the snapshot")}
+	options := runner.Options{Paths: []string{path}, Update: strings.Contains(read(t, path), " the snapshot \"")}
 	result, err := runner.Run(t.Context(), nil, options)
 	if err == nil && options.Update {
 		options.Update = false

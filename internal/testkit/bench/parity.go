@@ -49,14 +49,14 @@ type report struct {
 	}
 }
 
-// glance ends a query for a table's first rows, which is no scan.
-var glance = regexp.MustCompile(`parity_rows LIMIT \d+$`)
+// preview ends a query for a table's first rows, which is no scan.
+var preview = regexp.MustCompile(`parity_rows LIMIT \d+$`)
 
 // scans counts the queries that read the source's table or file.
 func (r report) scans(source side) (n int) {
 	for _, statement := range r.Scenarios[0].Statements {
 		reads := source.file != "" && strings.Contains(statement.SQL, source.file) || statement.Side == "source" && strings.Contains(statement.SQL, "lineitem")
-		if reads && !glance.MatchString(statement.SQL) {
+		if reads && !preview.MatchString(statement.SQL) {
 			n++
 		}
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/testkit/featuretest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/postgres"
@@ -165,6 +167,13 @@ func (t *trial) scenario() string {
 	return text
 }
 
+// snapshotScenarios writes the scenario that saves the source's rows, and the one that holds the target against them.
+func (t *trial) snapshotScenarios(path string) (save, compare string) {
+	same := len(t.source) == len(t.target) && len(without(t.source, t.target)) == 0
+	return fmt.Sprintf("Scenario: save\n%s# expect: passed\nThen the source rows match the snapshot %q\n", t.side("source", t.source), path),
+		fmt.Sprintf("Scenario: compare\nGiven the source snapshot %q\n%s# expect: %s\nThen the rows match\n", path, t.side("target", t.target), status(same))
+}
+
 // TestPlantedFaults runs trials with no fault, one fault and many. In one of
 // three rounds all rows share a bucket, where faults could cancel.
 func TestPlantedFaults(t *testing.T) {
@@ -178,11 +187,14 @@ func TestPlantedFaults(t *testing.T) {
 			r := rand.New(rand.NewPCG(*seed, uint64(n)))
 			planted, trials := 0, 0
 			for round := 0; planted < *faultsWanted/len(pairs) && !t.Failed(); round++ {
-				feature := "Feature: planted faults\n"
+				feature, saving := "Feature: planted faults\n", "Feature: snapshots\n"
 				for _, faults := range []int{0, 1, 1, 1, 2, 5, 100, 100} {
 					generated := newTrial(r, servers, faults)
-					feature, planted, trials = feature+generated.scenario(), planted+generated.faults, trials+1
+					save, compare := generated.snapshotScenarios(filepath.Join(t.TempDir(), "rows.txt"))
+					feature, saving = feature+generated.scenario()+compare, saving+save
+					planted, trials = planted+generated.faults, trials+1
 				}
+				featuretest.Run(t, saving, configs, func(o *runner.Options) { o.Update = true })
 				featuretest.Run(t, feature, configs, featuretest.Tuned(assertions.Tuning{Buckets: buckets[round%len(buckets)]}))
 			}
 			t.Logf("%d faults in %d pairs of tables", planted, trials)
