@@ -70,6 +70,7 @@ func choose(options []Option) (runner.Options, error) {
 	flags := pflag.NewFlagSet("PARITY_FLAGS", pflag.ContinueOnError)
 	chosen.SelectionFlags(flags)
 	chosen.OutputFlags(flags)
+	chosen.RerunFlags(flags)
 	words, err := shlex.Split(os.Getenv("PARITY_FLAGS"))
 	if err = errors.Join(err, flags.Parse(words)); err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("%q is not a flag", strings.Join(flags.Args(), " "))

@@ -42,11 +42,12 @@ func (check RowsMatch) plan(_ context.Context, p *plan, number int) (task, error
 	stored := map[*bind.Column]*bind.Column{}
 	for _, c := range columns {
 		stored[c] = c.AsStored()
-		if stored[c] != c && p.Scenario.DifferencesPath != nil {
+		if stored[c] != c && (p.Scenario.DifferencesPath != nil || p.Scenario.Repair) {
 			diff.Carried = append(diff.Carried, stored[c])
 		}
 	}
 	comparison := &partition.Comparison{Diff: diff, Scheme: p.scheme, Earlier: p.earlier(number), Evidence: &p.evidence}
+	followUp := check.planFollowUp(comparison, stored)
 	if p.firstRowCheck == nil && !p.Scenario.InTarget {
 		p.firstRowCheck = comparison
 	}
@@ -55,12 +56,16 @@ func (check RowsMatch) plan(_ context.Context, p *plan, number int) (task, error
 		if err != nil {
 			return Finding{}, err
 		}
+		result, followedUp, err := followUp.run(ctx, result)
+		if err != nil {
+			return Finding{}, err
+		}
 		p.proved[number] = result.Entry
 		rows, held := check.judge(result.Result)
 		if p.scheme.Column != nil || comparison.Earlier != nil {
 			rows.Partitions = &result.Partitions
 		}
-		rows.Keyed = p.Key != nil
+		rows.Keyed, rows.FollowUp = p.Key != nil, followedUp
 		if result.Pairs != nil && result.Pairs.Counts.Any() {
 			explainer := explain.Explainer{Pairs: result.Pairs, Keyed: rows.Keyed, KeysOnly: check.Hashes}
 			err = explainer.Explain(ctx, &rows)

@@ -188,6 +188,14 @@ var comparisonSteps = []*Definition{
 		given:    func(s *sentence) { s.comparison().Quick = true },
 	},
 	{
+		Meaning:  "For [live tables](monitoring.md#live-tables). A row step that fails waits, reads the keys that differ again, and counts apart those that have caught up.",
+		Examples: []string{"differences are confirmed after 30 seconds"},
+		syntax:   `(?:the )?differences? (?:is|are) confirmed after (?P<age>.+?)`,
+		given: func(s *sentence) {
+			s.comparison().ConfirmAfter, s.lenient = max(s.age(), time.Nanosecond), true
+		},
+	},
+	{
 		Meaning:  "The row steps copy the source into the target's `scratch` place, and join there.",
 		Examples: []string{"the comparison runs in the target warehouse"},
 		syntax:   `the comparison runs in the target warehouse`,

@@ -13,7 +13,11 @@ import (
 	"github.com/parity/parity/internal/testkit/suitetest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"parity": main}) }
+func TestMain(m *testing.M) { testscript.Main(withOwnCache{m}, map[string]func(){"parity": main}) }
+
+type withOwnCache struct{ *testing.M }
+
+func (m withOwnCache) Run() int { return suitetest.Main(m.M) }
 
 func TestScripts(t *testing.T) { suitetest.Run(t) }
 

@@ -28,6 +28,7 @@ func runCommand() *cobra.Command {
 	}
 	options.SelectionFlags(command.Flags())
 	options.OutputFlags(command.Flags())
+	options.RerunFlags(command.Flags())
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show the checks of passing scenarios too")
 	return command
 }

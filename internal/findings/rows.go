@@ -31,6 +31,7 @@ type Rows struct {
 	Partitions *Partitions
 	// ExportedTo is the file that holds the differing rows.
 	ExportedTo string
+	FollowUp
 }
 
 // Partitions is what became of each partition. A table with none counts as one.

@@ -24,6 +24,8 @@ type Outcome struct {
 	RuleLines string `json:"rule_lines,omitempty"`
 	// DifferencesFile has every differing row, if they were asked for.
 	DifferencesFile string `json:"differences_file,omitempty"`
+	// Repair is set for a row check that failed, if repairs were asked for.
+	Repair *Repair `json:"repair,omitempty"`
 
 	// Err is the cause of the status Errored.
 	Err error `json:"-"`
@@ -40,12 +42,27 @@ type RowCounts struct {
 	Waived int64 `json:"waived,omitempty"`
 	// Columns counts changed rows by source column.
 	Columns map[string]int64 `json:"columns"`
+	// Confirmed says that the counts are of a second reading. CaughtUp rows differed only at the first.
+	Confirmed bool  `json:"confirmed,omitempty"`
+	CaughtUp  int64 `json:"caught_up,omitempty"`
 	// Estimated says that all but Source and Target are worked out from a sample.
 	Estimated bool `json:"estimated,omitempty"`
 	// Sampled rows were read. Least and Most then bound the counts, with a confidence of about 99%.
 	Sampled int64      `json:"sampled,omitempty"`
 	Least   *RowBounds `json:"least,omitempty"`
 	Most    *RowBounds `json:"most,omitempty"`
+}
+
+// Repair is the file that would make the target match, or why there is none.
+type Repair struct {
+	File    string `json:"file,omitempty"`
+	Deletes int64  `json:"deletes,omitempty"`
+	Updates int64  `json:"updates,omitempty"`
+	Inserts int64  `json:"inserts,omitempty"`
+
+	Refused string `json:"refused,omitempty"`
+	// Reload names the partitions to load again instead.
+	Reload []string `json:"reload,omitempty"`
 }
 
 // RowBounds is one end of the range of estimated counts.

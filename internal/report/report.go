@@ -27,6 +27,10 @@ type Run struct {
 	Evidence Evidence `json:"evidence,omitzero"`
 	// Causes groups what did not pass, the most widespread first.
 	Causes []Cause `json:"causes,omitempty"`
+	// LeftOut counts the scenarios that passed last time, and that --failed did not run.
+	LeftOut int `json:"left_out,omitempty"`
+	// Note says why --resume or --failed ran every scenario.
+	Note string `json:"note,omitempty"`
 }
 
 // Cost is what the warehouses were asked for. The embedded engine's rows do not count.
@@ -209,11 +213,18 @@ func (r Run) Summary() string {
 	if notRun := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.NotRun }); len(notRun) > 0 {
 		summary += fmt.Sprintf(" (%d not run)", len(notRun))
 	}
+	if resumed := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return s.ReusedFrom.IsZero() }); len(resumed) > 0 {
+		summary += fmt.Sprintf(" (%d resumed)", len(resumed))
+	}
 	summary += fmt.Sprintf(". %s, %s rows fetched", english.Plural(int(r.Cost.Queries), "query", "queries"), humanize.Comma(r.Cost.RowsFetched))
 	if r.Cost.BytesScanned > 0 {
 		summary += ", " + humanize.Bytes(uint64(r.Cost.BytesScanned)) + " scanned"
 	}
-	return summary + fmt.Sprintf(", %.1f s.", r.Seconds)
+	summary += fmt.Sprintf(", %.1f s.", r.Seconds)
+	if r.LeftOut > 0 {
+		summary += fmt.Sprintf(" %s that passed last time %s left out.", english.Plural(r.LeftOut, "scenario", ""), english.PluralWord(r.LeftOut, "was", "were"))
+	}
+	return strings.TrimSpace(summary + " " + r.Note)
 }
 
 // Verdict words a status. The empty one is that of a scenario with no result.

@@ -17,33 +17,48 @@ import (
 	"github.com/parity/parity/steps"
 )
 
+// checkFileName matches what nameOfCheck gives.
+const checkFileName = `[\pL\pN-]*-line-\d+-[0-9a-f]{6}`
+
 var (
 	unsafeInFileName = regexp.MustCompile(`[^\pL\pN]+`)
 	// differencesName matches what differencesPath gives. The embedded engine adds the prefix while it writes.
-	differencesName = regexp.MustCompile(`^(tmp_)?[\pL\pN-]*-line-\d+-[0-9a-f]{6}\.(csv|parquet)$`)
+	differencesName = regexp.MustCompile(`^(tmp_)?` + checkFileName + `\.(csv|parquet)$`)
 )
 
 // differencesPath names the file for the rows that a step finds to differ.
 func (o *Options) differencesPath(file string, scenario *steps.Scenario, step steps.Step) string {
+	return filepath.Join(o.Differences, nameOfCheck(file, scenario, step)+"."+o.DifferencesFormat)
+}
+
+// nameOfCheck names a step's files, apart from those of any other.
+func nameOfCheck(file string, scenario *steps.Scenario, step steps.Step) string {
 	title := strings.Trim(unsafeInFileName.ReplaceAllString(scenario.Name, "-"), "-")
 	place := sha256.Sum256(fmt.Append(nil, file, scenario.Line))
-	return filepath.Join(o.Differences, fmt.Sprintf("%.60s-line-%d-%x.%s", title, step.Line, place[:3], o.DifferencesFormat))
+	return fmt.Sprintf("%.60s-line-%d-%x", title, step.Line, place[:3])
 }
 
 // clearDifferences removes the files that earlier runs wrote in a folder, and no other.
 func clearDifferences(dir string) error {
+	return clearFolder("--differences", dir, func(name, path string) bool {
+		return differencesName.MatchString(name) && (strings.HasPrefix(name, "tmp_") || holdsDifferences(path))
+	})
+}
+
+// clearFolder removes a folder's files that an earlier run wrote for a flag.
+func clearFolder(flag, dir string, isEarlier func(name, path string) bool) error {
 	entries, err := os.ReadDir(dir)
 	if dir == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if differencesName.MatchString(entry.Name()) && (strings.HasPrefix(entry.Name(), "tmp_") || holdsDifferences(path)) {
+		if isEarlier(entry.Name(), path) {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("--differences: %w", err)
+		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return nil
 }

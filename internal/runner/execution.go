@@ -71,6 +71,7 @@ func (e *Execution) connect(ctx context.Context) (*assertions.Comparison, error)
 	for e.err == nil && e.connection == nil {
 		given := e.scenario.Comparison
 		given.UpdateSnapshots, given.Tuning = e.pool.options.Update, e.pool.options.Tuning
+		given.Repair = e.pool.options.Repair != ""
 		if e.pool.options.Differences != "" {
 			given.DifferencesPath = e.differencesPath
 		}
@@ -130,7 +131,7 @@ func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 	indexes, _ := e.checkSteps()
 	e.reminder.follow(e.connection.waitOf(e.shownText(step), step.Line))
 	e.observed.findings[index] = e.connection.comparison.Run(ctx, slices.Index(indexes, index))
-	finding := wording.Outcome(e.observed.findings[index])
+	finding := e.writeRepair(step, e.observed.findings[index], wording.Outcome(e.observed.findings[index]))
 	if note := e.connection.sameSides; note != "" && step.ComparesSides {
 		finding.Notes = append(finding.Notes, note)
 	}

@@ -35,8 +35,13 @@ type Options struct {
 	Reports report.Files
 	// Differences is the folder for differing rows, in DifferencesFormat.
 	Differences, DifferencesFormat string
-	History, Ledger                string
-	Update                         bool
+	// Repair is the folder for the statements that would mend each failed row check.
+	Repair          string
+	History, Ledger string
+	Update          bool
+
+	// Journal records each scenario as it ends, for a later run to Resume, or to run only those that Failed.
+	Journal, Resume, Failed bool
 
 	// Outage is how long to wait for a warehouse that has gone away. Zero is 90 seconds.
 	Outage time.Duration
@@ -64,6 +69,13 @@ func (o *Options) SelectionFlags(flags *pflag.FlagSet) {
 	o.ConfigFlag(flags)
 }
 
+// RerunFlags defines the flags that build on the last run, and has this one keep a journal for the next.
+func (o *Options) RerunFlags(flags *pflag.FlagSet) {
+	o.Journal = true
+	flags.BoolVar(&o.Resume, "resume", o.Resume, "continue the last run if it was cut short, and report on the whole")
+	flags.BoolVar(&o.Failed, "failed", o.Failed, "run only the scenarios that did not pass last time")
+}
+
 // ConfigFlag defines the flag that names the settings file.
 func (o *Options) ConfigFlag(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Config, "config", o.Config, "read the settings from `FILE` instead of the nearest parity.yaml")
@@ -77,6 +89,7 @@ func (o *Options) OutputFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Reports.Markdown, "markdown", o.Reports.Markdown, "write a Markdown summary to `FILE`")
 	flags.StringVar(&o.Differences, "differences", o.Differences, "write every differing row to a file per check in `DIR`")
 	flags.StringVar(&o.DifferencesFormat, "differences-format", o.DifferencesFormat, "`FORMAT` of those files: parquet (the default) or csv")
+	flags.StringVar(&o.Repair, "repair", o.Repair, "write to `DIR` the SQL that would mend each failed row check; Parity never runs it")
 	flags.StringVar(&o.History, "history", o.History, "append the outcome to `FILE`, for parity status")
 	flags.StringVar(&o.Ledger, "ledger", o.Ledger, "keep in `FILE` what has passed, and do not scan it again while it is proved unchanged")
 	flags.BoolVar(&o.Update, "update", o.Update, "write snapshots instead of comparing with them")

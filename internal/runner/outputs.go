@@ -31,10 +31,10 @@ func (o Options) ClearOutputs(arguments []string) {
 	_ = o.clearOutputs()
 }
 
-// clearOutputs removes an earlier run's reports and differences, so that none
+// clearOutputs removes an earlier run's reports, differences and repairs, so that none
 // outlives a run that is killed. It refuses and drops an output that would replace another file.
 func (o *Options) clearOutputs() error {
-	return errors.Join(o.Reports.Clear(), o.checkHistory(), o.checkPathsDiffer(), clearDifferences(o.Differences))
+	return errors.Join(o.Reports.Clear(), o.checkHistory(), o.checkPathsDiffer(), clearDifferences(o.Differences), clearRepairs(o.Repair))
 }
 
 func (o *Options) checkHistory() error {
@@ -66,7 +66,7 @@ func (o *Options) checkPathsDiffer() (err error) {
 	return err
 }
 
-// checkScenarioOutputs refuses snapshots and differences that would replace other files.
+// checkScenarioOutputs refuses snapshots, differences and repairs that would replace other files.
 func (o *Options) checkScenarioOutputs(files []File) error {
 	for _, file := range files {
 		for _, scenario := range file.Selected {
@@ -76,6 +76,9 @@ func (o *Options) checkScenarioOutputs(files []File) error {
 					err = profile.Replaceable(snapshot.Path)
 				} else if step.Check != nil && o.Differences != "" {
 					err = differencesReplaceable(o.differencesPath(file.Path, scenario, step))
+				}
+				if step.Check != nil && o.Repair != "" {
+					err = errors.Join(err, repairReplaceable(o.repairPath(file.Path, scenario, step)))
 				}
 				if err != nil {
 					return fmt.Errorf("%s:%d: %w", file.Path, step.Line, err)

@@ -36,6 +36,8 @@ type run struct {
 	// absent are the scenarios whose table a coverage step has reported missing, and skipped those that therefore did not run.
 	absent  map[*steps.Scenario]bool
 	skipped []report.Scenario
+
+	progress progress
 }
 
 // Run runs the features and writes the reports, also when the run fails or is
@@ -57,6 +59,8 @@ func Run(ctx context.Context, t *testing.T, options Options) (report.Run, error)
 		result.Status = result.Status.Worst(scenario.Status)
 		result.Cost.Add(scenario.Cost)
 	}
+	defer r.closeJournal(ctx, result) // last, so that a run that is killed before its reports are written can be resumed
+	result.LeftOut, result.Note = r.leftOut(), r.progress.note
 	if len(result.Scenarios) == 0 {
 		return result, nil // go test -run selected none, which is no run to report
 	}
@@ -102,6 +106,9 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 		if r.expected += max(1, len(file.Selected)); r.Update && slices.ContainsFunc(file.Selected, readsSnapshot) {
 			atOnce = 1
 		}
+	}
+	if err := r.continueLast(t, files, now); err != nil {
+		return err
 	}
 	r.slots = make(chan struct{}, atOnce)
 	// Coverage goes first, so that a missing table is reported there alone.
@@ -161,6 +168,15 @@ func (r *run) refuse(t *testing.T, file string, err error) {
 	}
 }
 
+// scenarioOf gives the selected scenario that godog is about to run, or nil.
+func (f File) scenarioOf(pickle *godog.Scenario) *steps.Scenario {
+	at := slices.IndexFunc(f.Selected, func(s *steps.Scenario) bool { return s.ID == pickle.Id && s.Name == pickle.Name })
+	if at < 0 {
+		return nil
+	}
+	return f.Selected[at]
+}
+
 // file has godog run one feature. godog can pass while running nothing, so its status is not trusted alone.
 func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	if file.Err != nil {
@@ -176,15 +192,25 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	var ran sync.Map
 	initialize := func(scenario *godog.ScenarioContext) {
 		b := &binding{}
+		scenario.Before(func(ctx context.Context, pickle *godog.Scenario) (context.Context, error) {
+			selected := file.scenarioOf(pickle)
+			if !r.isTakenOver(selected) {
+				return ctx, nil
+			}
+			status, err := r.takeOver(selected)
+			ran.Store(selected, status)
+			return ctx, err
+		})
 		b.start = func(pickle *godog.Scenario) *Execution {
-			at := slices.IndexFunc(file.Selected, func(s *steps.Scenario) bool { return s.ID == pickle.Id && s.Name == pickle.Name })
-			if at < 0 {
+			selected := file.scenarioOf(pickle)
+			if selected == nil || r.isTakenOver(selected) {
 				return nil
 			}
 			r.slots <- struct{}{}
-			return newExecution(r.pool, file.Path, file.Selected[at])
+			return newExecution(r.pool, file.Path, selected)
 		}
 		b.done = func(ctx context.Context, result report.Scenario) error {
+			r.journalScenario(b.execution, result)
 			<-r.slots
 			r.observe(&b.execution.observed)
 			ran.Store(b.execution.scenario, result.Status)

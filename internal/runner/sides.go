@@ -176,6 +176,7 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 	given.Pinnable = in.Kind == steps.Table && in.AsOf.IsZero()
 	return given.Link.Timed(ctx, func(ctx context.Context) (err error) {
 		given.Relation, err = c.relation(ctx, side)
+		given.Live = c.live(side, given.Relation)
 		if in.Kind == steps.Rows || in.Kind == steps.Query && len(c.scenario.Comparison.Masked) > 0 {
 			c.spelt[side] = given.Relation.From
 		}
@@ -189,6 +190,16 @@ func (c *connection) resolve(ctx context.Context, side value.Side, given *assert
 		}
 		return err
 	})
+}
+
+// live says how to read a side again. It gives nil for one that is read at a set time.
+func (c *connection) live(side value.Side, relation warehouses.Relation) *assertions.Live {
+	if !c.scenario.Inputs[side].AsOf.IsZero() {
+		return nil
+	}
+	return &assertions.Live{From: relation.From, Begin: func(ctx context.Context) (warehouses.Session, error) {
+		return c.homes[side].Begin(ctx, warehouses.Purpose{Label: c.scenario.Name, Dir: c.scenario.Dir})
+	}}
 }
 
 func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.Relation, error) {

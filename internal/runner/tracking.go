@@ -12,7 +12,6 @@ import (
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/report"
-	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 )
@@ -52,7 +51,7 @@ func (c *connection) warehouseIDs() map[string]string {
 		}
 		in := c.scenario.Inputs[side]
 		name := cmp.Or(c.scenario.Variables.Conceal(in.Warehouse), value.Side(side).String())
-		ids[name] = digest(settings.ReplaceSecrets(home.Settings.URL, func(string) string { return "" }) + " " + home.Settings.Endpoint)
+		ids[name] = digest(addressOf(home.Settings))
 		if in.Kind == steps.Table && in.Text != in.Written { // a variable can choose the schema
 			ids[name+":"+in.Written] = digest(in.Text)
 		}

@@ -39,11 +39,15 @@ type Scenario struct {
 	Ledger *ledger.Page
 	// Quick lets a small sample explain a failure.
 	Quick bool
+	// ConfirmAfter, unless zero, is how long a row check waits before it reads the keys that differ again.
+	ConfirmAfter time.Duration
 
 	// Now is the one instant from which ages and expiry dates are measured.
 	Now time.Time
 	// UpdateSnapshots writes snapshots instead of comparing with them.
 	UpdateSnapshots bool
+	// Repair has each row check that fails work out the statements that would mend it.
+	Repair bool
 	// DifferencesPath, if set, names the file for every row that the nth check finds to differ.
 	DifferencesPath func(check int) (string, error)
 	// OtherTable finds a table in a side's warehouse.
@@ -70,6 +74,8 @@ type Side struct {
 	Relation warehouses.Relation
 	// Pinnable says that the relation is a table that is not yet read at a set time.
 	Pinnable bool
+	// Live is nil for a side that is read at a set time.
+	Live     *Live
 	Snapshot *profile.Profile
 
 	Filters     []SQL

@@ -153,10 +153,15 @@ func Among(d *warehouses.Dialect, integer string, numbers []int64) string {
 	if len(numbers) > MaxListed {
 		return d.AmongMany.Of(integer, strings.Join(texts, ", "))
 	}
+	return OneOf(integer, texts)
+}
+
+// OneOf writes the condition that a value is one of some constants.
+func OneOf(sql string, constants []string) string {
 	const longestList = 10_000
 	var lists []string
-	for chunk := range slices.Chunk(texts, longestList) {
-		lists = append(lists, integer+" IN ("+strings.Join(chunk, ", ")+")")
+	for chunk := range slices.Chunk(constants, longestList) {
+		lists = append(lists, sql+" IN ("+strings.Join(chunk, ", ")+")")
 	}
 	return Any(lists...)
 }

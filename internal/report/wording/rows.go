@@ -34,6 +34,7 @@ func rows(r findings.Rows) report.Outcome {
 	for _, e := range r.Examples {
 		o.Examples = append(o.Examples, example(e))
 	}
+	addConfirmation(&o, r.Confirmation)
 	return o
 }
 

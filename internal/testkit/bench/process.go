@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,6 +30,7 @@ func execute(dir string, arguments ...string) (outcome, error) {
 	var stdout, stderr bytes.Buffer
 	command := exec.Command(arguments[0], arguments[1:]...)
 	command.Dir, command.Stdout, command.Stderr = dir, &stdout, &stderr
+	command.Env = append(command.Environ(), "PARITY_CACHE="+filepath.Join(dir, ".cache"))
 	started := time.Now()
 	err := command.Run()
 	if err != nil {

@@ -25,6 +25,8 @@ import (
 
 	_ "github.com/duckdb/duckdb-go/v2" // for the command duckdb
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/parity/parity/internal/journal"
 )
 
 // Run runs each script in testdata.
@@ -34,6 +36,7 @@ func Run(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = &test{TB: env.T().(testing.TB)}
 			env.Vars = append(env.Vars, "SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true", "AWS_EC2_METADATA_DISABLED=true")
+			env.Setenv(journal.FolderVariable, env.T().(testing.TB).TempDir())
 			return nil
 		},
 		Condition: func(name string) (bool, error) {

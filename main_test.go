@@ -1,0 +1,10 @@
+package parity_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/parity/parity/internal/testkit/suitetest"
+)
+
+func TestMain(m *testing.M) { os.Exit(suitetest.Main(m)) }
