@@ -151,5 +151,5 @@ func readOnly(s subject) {
 func wrongSecret(s subject) {
 	const wrong = "hunter2-wrong"
 	s.Config.URL, s.Secret = strings.Replace(s.Config.URL, s.Secret, wrong, 1), wrong
-	s.want("exit status", s.run(s.t.Context(), planted+failsWith("says=signing_in never=temporary")).ExitStatus(), 2)
+	s.want("exit status", s.run(s.t.Context(), planted+failsWith("says=connecting_to_the_warehouse never=temporary")).ExitStatus(), 2)
 }
