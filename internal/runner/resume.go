@@ -138,7 +138,9 @@ func (r *run) journalScenario(e *Execution, result report.Scenario) {
 	ended := entry{Scenario: p.identities[e.scenario], Status: result.Status}
 	p.entries = append(p.entries, ended)
 	// What could not be checked is not finished. A step about every table speaks of all the features, and of which may be skipped.
-	if result.Status != findings.Errored && e.observed.survey == nil {
+	// Nothing tells whether the code of a team's own step has changed.
+	hasOwnStep := slices.ContainsFunc(e.scenario.Steps, func(step steps.Step) bool { return !step.Known })
+	if result.Status != findings.Errored && e.observed.survey == nil && !hasOwnStep {
 		ended.Saved = save(result, &e.observed, e.started)
 	}
 	_ = p.journal.Add(ended) // the scenario would only run again
