@@ -154,9 +154,10 @@ type Pattern struct {
 	Unit     time.Duration   // of LostTime
 	Offset   value.Gap       // of Offset and ZoneOffset
 	Factor   float64         // of Factor
-	Side     value.Side      // of LocalTime, LostDecimals and LostTime
+	Side     value.Side      // of LocalTime, LostDecimals, LostTime, MarkerForNull, EncodedBytes and Backslashes
 	Within   value.Tolerance // of FloatNoise
 	Zone     string          // of LocalTime
+	Marker   string          // of MarkerForNull
 }
 
 // Cause is a kind of pattern.
@@ -181,6 +182,9 @@ const (
 	TruncatedText
 	TruncatedDecimals
 	FloatNoise
+	MarkerForNull
+	EncodedBytes
+	Backslashes
 )
 
 // Example is one row that differs.

@@ -35,7 +35,7 @@ type symptoms struct {
 // Candidates come from the tightest to the loosest, and the first of equals wins.
 func (s symptoms) diagnose() (best *candidate) {
 	most := len(s.changes) / 2
-	for _, c := range slices.Concat(s.spellings(), s.shifts(), s.roundings(), s.cuts(), losses, s.zones(), s.noise()) {
+	for _, c := range slices.Concat(s.spellings(), s.shifts(), s.roundings(), s.cuts(), exportCandidates(), losses, s.zones(), s.noise()) {
 		c.Examined = len(s.changes)
 		for _, ch := range s.changes {
 			if c.fits(ch) {

@@ -101,6 +101,12 @@ func pattern(p findings.Pattern) (name, rule string) {
 		return "a time-zone shift: " + offset(p.Offset), ""
 	case findings.Factor:
 		return fmt.Sprintf("a constant factor: the target is the source times %.6g", p.Factor), ""
+	case findings.MarkerForNull:
+		return fmt.Sprintf(`the %s has %s for NULL; say: "%[2]s" means null in the %[1]s, or: the %[1]s file was exported by …`, p.Side, p.Marker), ""
+	case findings.EncodedBytes:
+		return fmt.Sprintf("the %s has the bytes in hex or base64; for a file, say: the %[1]s file was exported by …", p.Side), ""
+	case findings.Backslashes:
+		return fmt.Sprintf("the %s has backslash escapes; for a file, say: the %[1]s file was exported by …", p.Side), ""
 	case findings.LocalTime:
 		return fmt.Sprintf("a time-zone shift: the %s looks like local time in a zone such as %s", p.Side, p.Zone), fmt.Sprintf("with %s times in %s", p.Side, p.Zone)
 	default:
