@@ -20,7 +20,9 @@ type proposal struct {
 	// TargetTable is empty where Table and the conventions lead to it.
 	TargetTable string
 	// Key is empty if none was found. Basis says where it comes from.
-	Key, Basis    string
+	Key, Basis string
+	// Partitioning follows "partitioned by" in a step. It is empty if the table has none that suits.
+	Partitioning  string
 	MayBeEmpty    bool
 	Relationships []string
 
@@ -40,11 +42,14 @@ func (s *suite) propose(ctx context.Context, entry *estate.Entry) proposal {
 	table, name := entry.Table, s.catalogs.Source.Short(entry.Name())
 	p := proposal{name: entry.Name(), Title: name.Parts().String(), Table: name.String()}
 	shared := warehouses.ColumnNames(table.Columns)
-	keys := [2][]string{table.PrimaryKey}
+	keys, partitionedBy := [2][]string{table.PrimaryKey}, table.PartitionedBy
 	if target := entry.Target.Table; !entry.Absent {
 		counterparts := s.conventions.counterparts(shared, warehouses.ColumnNames(target.Columns))
 		shared = slices.DeleteFunc(shared, func(name string) bool { return counterparts[name] == "" })
 		keys[value.Target] = inSourceNames(target.PrimaryKey, shared, counterparts)
+		if len(partitionedBy) == 0 {
+			partitionedBy = inSourceNames(target.PartitionedBy, shared, counterparts)
+		}
 		// With no renames the engine looks the name up, and ignores its case only if it has no quotes.
 		other := s.catalogs.Target.Short(entry.Target.Name).String()
 		alike := other == p.Table || strings.EqualFold(other, p.Table) && !strings.Contains(other, "`")
@@ -59,6 +64,7 @@ func (s *suite) propose(ctx context.Context, entry *estate.Entry) proposal {
 		}
 	}
 	s.sample(ctx, &p, table, shared)
+	p.Partitioning = partitioning(table.Columns, partitionedBy, shared)
 	for _, key := range table.ForeignKeys {
 		parent := s.catalogs.Source.Short(estate.Name{Schema: key.Schema, Table: key.Table})
 		if step := fmt.Sprintf(`every target "%s" is in the "%s" of the table "%s"`, list(key.Columns), list(key.References), parent); writable(step) {
@@ -66,6 +72,30 @@ func (s *suite) propose(ctx context.Context, entry *estate.Entry) proposal {
 		}
 	}
 	return p
+}
+
+var identifier = regexp.MustCompile(`(?i)(id|key)$`)
+
+// partitioning words how a table is partitioned: by the day of its first time, or else by its columns. It
+// leaves out identifiers, which engines partition by hash or by range and not by each of their many values.
+func partitioning(columns []warehouses.Column, by, shared []string) string {
+	var names []string
+	for _, name := range by {
+		at := slices.Index(warehouses.ColumnNames(columns), name)
+		if at < 0 || !slices.Contains(shared, name) {
+			continue
+		}
+		if columns[at].Type.Kind.IsInstant() {
+			return fmt.Sprintf(`the day of "%s"`, naming.Quote(name))
+		}
+		if !identifier.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return `"` + list(names) + `"`
 }
 
 // inSourceNames gives the source's names for some of the target's columns, with "" for one that it lacks.
