@@ -33,7 +33,7 @@ test-engines:
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark
 	$(WITH) postgres hive -- sh -c '$(TEST) ./warehouses/hive && $(TEST) -run Hive ./warehouses/bigquery'
-	$(WITH) s3 glue trino -- sh -c '$(TEST) ./warehouses/trino && $(TEST) -run Trino ./warehouses/glue'
+	$(WITH) s3 glue trino -- sh -c '$(TEST) -p 1 ./warehouses/trino ./warehouses/athena && $(TEST) -run Trino ./warehouses/glue'
 
 test-race:
 	$(WITH) postgres -- $(TEST) -race -run TestManyScenarios ./internal/runner

@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "github.com/parity/parity/warehouses/abfss"
+	_ "github.com/parity/parity/warehouses/athena"
 	_ "github.com/parity/parity/warehouses/bigquery"
 	_ "github.com/parity/parity/warehouses/databricks"
 	_ "github.com/parity/parity/warehouses/duckdb"
