@@ -24,6 +24,7 @@ import (
 	"github.com/google/shlex"
 	"github.com/spf13/pflag"
 
+	"github.com/parity/parity/internal/interrupt"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	_ "github.com/parity/parity/warehouses/file" // folders of files need no import
@@ -46,7 +47,7 @@ func Run(t *testing.T, options ...Option) {
 		chosen.ClearOutputs(words)
 		t.Fatal(err)
 	}
-	ctx, stop := runner.Interruptible(t.Context())
+	ctx, stop := interrupt.Context(t.Context())
 	defer stop()
 	if deadline, ok := t.Deadline(); ok {
 		left := time.Until(deadline)

@@ -5,9 +5,9 @@ package assertions
 import (
 	"context"
 
-	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/assertions/internal/rowdiff"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/assertions/internal/stats"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/proof"
@@ -19,22 +19,22 @@ import (
 //
 //revive:disable:exported
 type (
-	Scenario   = bind.Scenario
-	Side       = bind.Side
-	Tuning     = bind.Tuning
-	Line       = bind.Line
-	LineError  = bind.LineError
-	SQL        = bind.SQL
-	Columns    = bind.Columns
-	Mapping    = bind.Mapping
-	Ignore     = bind.Ignore
-	RowWaiver  = bind.RowWaiver
-	Computed   = bind.Computed
-	NullMarker = bind.NullMarker
-	ReadAs     = bind.ReadAs
-	Rule       = bind.Rule
-	Grouping   = bind.Grouping
-	Window     = bind.Window
+	Scenario   = spec.Scenario
+	Side       = spec.Side
+	Tuning     = spec.Tuning
+	Line       = spec.Line
+	LineError  = spec.LineError
+	SQL        = spec.SQL
+	Columns    = spec.Columns
+	Mapping    = spec.Mapping
+	Ignore     = spec.Ignore
+	RowWaiver  = spec.RowWaiver
+	Computed   = spec.Computed
+	NullMarker = spec.NullMarker
+	ReadAs     = spec.ReadAs
+	Rule       = spec.Rule
+	Grouping   = spec.Grouping
+	Window     = spec.Window
 	Waiver     = findings.Waiver
 	Tolerance  = findings.Tolerance
 	Unit       = findings.Unit

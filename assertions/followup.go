@@ -6,12 +6,13 @@ import (
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/partition"
 	"github.com/parity/parity/assertions/internal/repair"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
 // Live is how to read a side again.
-type Live = bind.Live
+type Live = spec.Live
 
 // followUp is what a row check does about rows that fail it, if it is asked to: read them again, and write their repair.
 type followUp struct {

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/parity/parity/internal/conformance"
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
@@ -37,7 +38,7 @@ func connectionLines(ctx context.Context, session warehouses.Session) (string, e
 }
 
 // conform runs the comparisons of constants between a warehouse and the embedded engine, and gives a line to each.
-func conform(ctx context.Context, pool *runner.Pool, warehouse *runner.Warehouse) (lines string, sound bool, err error) {
+func conform(ctx context.Context, pool *runner.Pool, warehouse *connect.Warehouse) (lines string, sound bool, err error) {
 	dialect := warehouse.Dialect()
 	if dialect.SelectOnly {
 		return "\n  no comparisons of constants: this engine only hands out rows", true, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
@@ -21,7 +22,7 @@ func lintCommand() *cobra.Command {
 		ValidArgsFunction: featureFiles,
 		RunE: func(command *cobra.Command, paths []string) error {
 			options.Paths = paths
-			files, err := runner.Load(options, time.Now())
+			files, err := featureset.Load(options.Features(), time.Now())
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parity/parity/internal/connect"
+	"github.com/parity/parity/internal/interrupt"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/runner"
 )
@@ -26,7 +28,7 @@ const couldNotCheck exitStatus = 2
 var version string
 
 func main() {
-	ctx, _ := runner.Interruptible(context.Background())
+	ctx, _ := interrupt.Context(context.Background())
 	os.Exit(execute(ctx))
 }
 
@@ -63,14 +65,14 @@ func execute(ctx context.Context) int {
 
 // complain prints an error that ends the command.
 func complain(err error) exitStatus {
-	fmt.Fprint(os.Stderr, report.Lines("parity: "+runner.WithoutSecrets(strings.TrimSpace(err.Error()), os.Args...)))
+	fmt.Fprint(os.Stderr, report.Lines("parity: "+connect.WithoutSecrets(strings.TrimSpace(err.Error()), os.Args...)))
 	return couldNotCheck
 }
 
 // refuseSecrets keeps a URL given in place of a path or a name out of the reports, which repeat those.
 func refuseSecrets(_ *cobra.Command, arguments []string) error {
 	for _, argument := range arguments {
-		if runner.WithoutSecrets(argument, argument) != argument {
+		if connect.WithoutSecrets(argument, argument) != argument {
 			return fmt.Errorf("%s holds a secret; give a warehouse's URL in parity.yaml or in PARITY_<NAME>, and use its name here", argument)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/report/wording"
@@ -72,7 +73,7 @@ func (s *survey) reportsAbsent() (scenarios []*steps.Scenario) {
 
 // skipsAbsent reports whether a coverage step has already failed for the table of each scenario of a
 // file. They would only say so again. A history still takes them as failed, which ends their streaks.
-func (r *run) skipsAbsent(file File) bool {
+func (r *run) skipsAbsent(file featureset.File) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if file.Err != nil || slices.ContainsFunc(file.Selected, func(s *steps.Scenario) bool { return !r.absent[s] }) {
@@ -89,7 +90,7 @@ func (r *run) skipsAbsent(file File) bool {
 
 // unfitConventions refuses each convention that fits nothing in its whole suite.
 // That can be told only if all of the suite ran, as far as knowing its tables' columns.
-func (r *run) unfitConventions() (refusals []*conventionsError) {
+func (r *run) unfitConventions() (refusals []*featureset.ConventionsError) {
 	var all []*steps.Conventions
 	resolved, fitted := map[*steps.Scenario]bool{}, map[string]bool{}
 	for _, seen := range r.observed {
@@ -114,7 +115,7 @@ func (r *run) unfitConventions() (refusals []*conventionsError) {
 		}
 		for _, c := range unfit {
 			err := fmt.Errorf("the convention `%s` fits nothing in the suite; correct it, or remove it", c.Text)
-			refusals = append(refusals, &conventionsError{c.File, assertions.Line(c.Line).Blame(err)})
+			refusals = append(refusals, &featureset.ConventionsError{Path: c.File, Err: assertions.Line(c.Line).Blame(err)})
 		}
 	}
 	return refusals
@@ -122,8 +123,8 @@ func (r *run) unfitConventions() (refusals []*conventionsError) {
 
 func (r *run) ranAllUnder(conventions *steps.Conventions, resolved map[*steps.Scenario]bool) bool {
 	files, err := r.pool.suiteAround(conventions.Path)
-	return err == nil && !slices.ContainsFunc(files, func(file File) bool {
-		unresolved := file.Err != nil || slices.ContainsFunc(file.scenarios(), func(s *steps.Scenario) bool { return !resolved[s] })
-		return unresolved && isWithin(file.Path, conventions.Dir)
+	return err == nil && !slices.ContainsFunc(files, func(file featureset.File) bool {
+		unresolved := file.Err != nil || slices.ContainsFunc(file.Scenarios(), func(s *steps.Scenario) bool { return !resolved[s] })
+		return unresolved && featureset.IsWithin(file.Path, conventions.Dir)
 	})
 }

@@ -3,19 +3,18 @@ package runner
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"net/url"
 	"runtime/debug"
 	"slices"
 	"strings"
 
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/summary"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
-	"github.com/parity/parity/warehouses"
 )
 
 // Version gives the version of Parity that the program was built with.
@@ -31,31 +30,14 @@ func Version() string {
 	return "(devel)"
 }
 
-// identify says what the warehouse is, asking it once. What it cannot tell is taken from its URL.
-func (w *Warehouse) identify(ctx context.Context, session warehouses.Session) warehouses.Server {
-	w.identified.Do(func() {
-		if identifier, ok := session.(warehouses.Identifier); ok {
-			if server, err := identifier.Identify(ctx); err == nil {
-				w.server = server
-				return
-			}
-		}
-		w.server = warehouses.Server{Engine: w.Scheme()}
-		if address, err := url.Parse(w.Settings.Scrub(w.Settings.URL)); err == nil {
-			w.server.Host, w.server.Database = address.Host, cmp.Or(address.Opaque, address.Path)
-		}
-	})
-	return w.server
-}
-
 // servers says what the scenario's sides are connected to.
 func (c *connection) servers(ctx context.Context) (servers []report.Warehouse) {
 	for side, home := range c.homes {
-		if home == nil || home == c.pool.embedded {
+		if home == nil || home == c.pool.Embedded() {
 			continue
 		}
 		c.reminder.WaitsFor("the %s's warehouse to give its version", value.Side(side))
-		server := home.identify(ctx, c.links[side].Session)
+		server := home.Identify(ctx, c.links[side].Session)
 		described := report.Warehouse{Name: cmp.Or(c.scenario.Variables.Conceal(c.scenario.Inputs[side].Warehouse), value.Side(side).String()),
 			Engine: server.Engine, Version: server.Version, Host: server.Host, Database: server.Database, User: server.User}
 		if server.Verified {
@@ -70,8 +52,8 @@ func (c *connection) servers(ctx context.Context) (servers []report.Warehouse) {
 
 // evidence gathers what the run's scenarios observed.
 func (r *run) evidence() report.Evidence {
-	e := report.Evidence{Parity: cmp.Or(r.Version, Version()), Features: checksum(r.selected), Tables: r.countTables()}
-	var exceptions []exception
+	e := report.Evidence{Parity: cmp.Or(r.Version, Version()), Features: featureset.Checksum(r.selected), Tables: r.countTables()}
+	var exceptions []summary.Exception
 	for _, seen := range r.observed {
 		e.Warehouses, exceptions = append(e.Warehouses, seen.servers...), append(exceptions, seen.exceptions...)
 	}
@@ -82,35 +64,13 @@ func (r *run) evidence() report.Evidence {
 	slices.SortFunc(e.Conventions, func(a, b report.Convention) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	e.Warehouses = slices.Compact(e.Warehouses)
 	e.Conventions = slices.CompactFunc(e.Conventions, func(a, b report.Convention) bool { return a.Place() == b.Place() })
-	e.Register = register(exceptions)
+	e.Register = summary.Register(exceptions)
 	if r.Generated {
 		for i := range e.Register {
 			e.Register[i].File, e.Register[i].Line = "", 0
 		}
 	}
 	return e
-}
-
-// checksum digests the text of features and of their conventions, wherever they lie.
-func checksum(files []File) string {
-	var digests []string
-	seen := map[*steps.Conventions]bool{}
-	for _, file := range files {
-		if file.Err != nil {
-			continue
-		}
-		digests = append(digests, fmt.Sprintf("%x\n", sha256.Sum256(file.Feature.Text)))
-		for _, conventions := range file.Selected[0].Conventions {
-			if !seen[conventions] {
-				digests, seen[conventions] = append(digests, fmt.Sprintf("%x\n", sha256.Sum256(conventions.Text))), true
-			}
-		}
-	}
-	if digests == nil {
-		return ""
-	}
-	slices.Sort(digests)
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(digests, ""))))
 }
 
 // countTables counts the tables whose rows got a verdict: among those in scope if a step surveyed them, or else among those named.
@@ -149,7 +109,7 @@ func (r *run) countTables() report.TableCount {
 
 func (r *run) countSurveyed(compared map[*steps.Scenario]bool) (count report.TableCount) {
 	type table struct {
-		home *Warehouse
+		home *connect.Warehouse
 		name estate.Name
 	}
 	counted := map[table]bool{}

@@ -12,7 +12,11 @@ import (
 	"time"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/checkfiles"
+	"github.com/parity/parity/internal/connect"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
+	"github.com/parity/parity/internal/reminder"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/report/wording"
 	"github.com/parity/parity/internal/retry"
@@ -28,7 +32,7 @@ type Execution struct {
 	scenario *steps.Scenario
 	result   report.Scenario
 	started  time.Time
-	reminder *Reminder
+	reminder *reminder.Reminder
 
 	connection *connection
 	// err is why the scenario cannot run at all.
@@ -129,7 +133,7 @@ func (e *Execution) check(ctx context.Context, index int) {
 func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 	step := e.scenario.Steps[index]
 	indexes, _ := e.checkSteps()
-	e.reminder.follow(e.connection.waitOf(e.shownText(step), step.Line))
+	e.reminder.Follow(e.connection.waitOf(e.shownText(step), step.Line))
 	e.observed.findings[index] = e.connection.comparison.Run(ctx, slices.Index(indexes, index))
 	finding := e.writeRepair(step, e.observed.findings[index], wording.Outcome(e.observed.findings[index]))
 	if note := e.connection.sameSides; note != "" && step.ComparesSides {
@@ -142,7 +146,7 @@ func (e *Execution) compare(ctx context.Context, index int) report.Outcome {
 func (e *Execution) differencesPath(check int) (string, error) {
 	indexes, _ := e.checkSteps()
 	options := &e.pool.options
-	return options.differencesPath(e.result.File, e.scenario, e.scenario.Steps[indexes[check]]), os.MkdirAll(options.Differences, 0o700)
+	return checkfiles.DifferencesPath(options.Differences, options.DifferencesFormat, e.result.File, e.scenario, e.scenario.Steps[indexes[check]]), os.MkdirAll(options.Differences, 0o700)
 }
 
 // Rows gives a query for one side's rows, and the session to run it on.
@@ -232,7 +236,7 @@ func (e *Execution) finish(ctx context.Context) report.Scenario {
 	}
 	result.Status = findings.Passed
 	if e.err != nil {
-		result.Status, result.Message, result.MessageLine = findings.Errored, e.scrub(e.err.Error()), lineOf(e.err, e.scenario.Line)
+		result.Status, result.Message, result.MessageLine = findings.Errored, e.scrub(e.err.Error()), featureset.LineOf(e.err, e.scenario.Line)
 	}
 	for i, step := range e.scenario.Steps {
 		finding, ran := e.findings[i]
@@ -273,22 +277,14 @@ func (e *Execution) shownText(step steps.Step) string {
 
 // scrub hides the secrets of the warehouses, of a file's URL and of variables.
 func (e *Execution) scrub(text string) string {
-	text = WithoutSecrets(e.pool.Scrub(text), e.scenario.Inputs[value.Source].Text, e.scenario.Inputs[value.Target].Text)
+	text = connect.WithoutSecrets(e.pool.Scrub(text), e.scenario.Inputs[value.Source].Text, e.scenario.Inputs[value.Target].Text)
 	return e.scenario.Variables.Conceal(text)
-}
-
-// lineOf gives the line that an error blames, or else the fallback.
-func lineOf(err error, fallback int) int {
-	if placed, ok := errors.AsType[*assertions.LineError](err); ok && placed.Line != 0 {
-		return int(placed.Line)
-	}
-	return fallback
 }
 
 // Refusal reports a fault that keeps a file, or the whole run, from running.
 func Refusal(file string, err error) report.Scenario {
-	if inConventions, ok := errors.AsType[*conventionsError](err); ok {
-		file, err = inConventions.path, inConventions.err
+	if inConventions, ok := errors.AsType[*featureset.ConventionsError](err); ok {
+		file, err = inConventions.Path, inConventions.Err
 	}
-	return report.Scenario{File: file, Status: findings.Errored, Message: err.Error(), MessageLine: lineOf(err, 0), Checks: []report.Check{}}
+	return report.Scenario{File: file, Status: findings.Errored, Message: err.Error(), MessageLine: featureset.LineOf(err, 0), Checks: []report.Check{}}
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/cucumber/godog"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/steps"
@@ -102,7 +102,7 @@ func (p *Pool) Register(scenario *godog.ScenarioContext) {
 	b := &binding{done: func(_ context.Context, result report.Scenario) error { return failure(result) }}
 	b.start = func(pickle *godog.Scenario) *Execution {
 		dir, _ := filepath.Abs(filepath.Dir(pickle.Uri))
-		reader, err := newFeatureReader(nil, time.Now(), true).readerFor(pickle.Uri)
+		reader, err := featureset.ReaderFor(pickle.Uri)
 		read := reader.Read(pickle, dir, func(string) int { return 0 })
 		read.Err = cmp.Or(err, read.Err)
 		if !slices.ContainsFunc(read.Steps, func(step steps.Step) bool { return step.Known }) {

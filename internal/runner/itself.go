@@ -3,11 +3,11 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
@@ -36,32 +36,16 @@ func (c *connection) sameRows(source, target warehouses.Relation) bool {
 		return true
 	}
 	first, second := c.scenario.Inputs[value.Source], c.scenario.Inputs[value.Target]
-	if first.Kind != second.Kind || !c.homes[value.Source].sameAddress(c.homes[value.Target]) {
+	if first.Kind != second.Kind || !c.homes[value.Source].SameAddress(c.homes[value.Target]) {
 		return false
 	}
 	switch first.Kind {
 	case steps.Table:
 		return first.Text == cmp.Or(c.targetTable, second.Text) || source.From == target.From
 	case steps.File:
-		return sameFile(c.scenario.Path(first.Text), c.scenario.Path(second.Text))
+		return connect.SameFile(c.scenario.Path(first.Text), c.scenario.Path(second.Text))
 	}
-	return first.Kind == steps.Query && first.Text == second.Text && c.homes[value.Source] != c.pool.embedded
-}
-
-// sameAddress reports whether two warehouses have one URL. Either may be nil.
-func (w *Warehouse) sameAddress(other *Warehouse) bool {
-	if w == nil || other == nil {
-		return false
-	}
-	a, b := w.Settings, other.Settings
-	isPath := !strings.Contains(a.URL, "://")
-	return a.URL == b.URL && a.Endpoint == b.Endpoint && (!isPath || sameFile(cmp.Or(a.Dir, "."), cmp.Or(b.Dir, ".")))
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return a == b || firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	return first.Kind == steps.Query && first.Text == second.Text && c.homes[value.Source] != c.pool.Embedded()
 }
 
 // readAlike reports whether the scenario takes the same rows and columns from both sides.

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
+	"github.com/parity/parity/internal/summary"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 )
@@ -35,29 +35,19 @@ type saved struct {
 	// Partitions has each check's, which its JSON leaves out.
 	Partitions [][]report.Partition `json:"partitions"`
 
-	Resolved   bool               `json:"resolved"`
-	Servers    []report.Warehouse `json:"servers"`
-	Exceptions []savedException   `json:"exceptions"`
-	Causes     [][4]string        `json:"causes"`
-}
-
-type savedException struct {
-	Exception report.Exception `json:"exception"`
-	Items     []string         `json:"items"`
+	Resolved   bool                `json:"resolved"`
+	Servers    []report.Warehouse  `json:"servers"`
+	Exceptions []summary.Exception `json:"exceptions"`
+	Causes     []summary.Cause     `json:"causes"`
 }
 
 func save(result report.Scenario, seen *observations, ran time.Time) *saved {
-	s := &saved{Result: result, Ran: ran, Partitions: make([][]report.Partition, len(result.Checks)), Resolved: seen.resolved, Servers: seen.servers}
+	s := &saved{Result: result, Ran: ran, Partitions: make([][]report.Partition, len(result.Checks)), Resolved: seen.resolved, Servers: seen.servers,
+		Exceptions: seen.exceptions, Causes: seen.causes}
 	for i, check := range result.Checks {
 		if check.Partitions != nil {
 			s.Partitions[i] = check.Partitions.All
 		}
-	}
-	for _, x := range seen.exceptions {
-		s.Exceptions = append(s.Exceptions, savedException{x.Exception, x.items})
-	}
-	for _, c := range seen.causes {
-		s.Causes = append(s.Causes, [4]string{c.text, c.table, c.remedy, c.item})
 	}
 	return s
 }
@@ -71,14 +61,7 @@ func (s *saved) restore(scenario *steps.Scenario) (report.Scenario, *observation
 			check.Partitions.All = s.Partitions[i]
 		}
 	}
-	seen := &observations{scenario: scenario, resolved: s.Resolved, servers: s.Servers}
-	for _, x := range s.Exceptions {
-		seen.exceptions = append(seen.exceptions, exception{x.Exception, x.Items})
-	}
-	for _, c := range s.Causes {
-		seen.causes = append(seen.causes, cause{text: c[0], table: c[1], remedy: c[2], item: c[3]})
-	}
-	return result, seen
+	return result, &observations{scenario: scenario, resolved: s.Resolved, servers: s.Servers, exceptions: s.Exceptions, causes: s.Causes}
 }
 
 // suite tells apart the runs that are not one another's last: those that choose other scenarios or settings.
@@ -108,7 +91,7 @@ func (r *run) identity(file string, scenario *steps.Scenario) string {
 		fmt.Fprintf(digest, "%d %q %q %q\n", step.Line, step.Text, step.Attachment, expanded)
 	}
 	for _, side := range value.Sides {
-		fmt.Fprintf(digest, "%q\n", r.pool.addressesOf(scenario, side))
+		fmt.Fprintf(digest, "%q\n", r.pool.AddressesOf(scenario, side))
 	}
 	given := scenario.Comparison
 	for _, window := range given.Windows {
@@ -124,25 +107,4 @@ func (r *run) identity(file string, scenario *steps.Scenario) string {
 		fmt.Fprintln(digest, findings.Waiver{Until: exclusion.Until}.Expired(given.Now))
 	}
 	return fmt.Sprintf("%.16x", digest.Sum(nil))
-}
-
-// addressesOf gives, without connecting, where a side may be read. Any warehouse may hold a file that has a URL.
-func (p *Pool) addressesOf(scenario *steps.Scenario, side value.Side) (addresses []string) {
-	in := scenario.Inputs[side]
-	names := []string{cmp.Or(in.Warehouse, side.String())}
-	if file, err := p.Settings(scenario.Dir); err == nil && in.Kind == steps.File && strings.Contains(in.Text, "://") {
-		names = file.Names()
-	}
-	for _, name := range names {
-		if config, err := p.settingsOf(scenario.Dir, name); err == nil {
-			addresses = append(addresses, addressOf(config))
-		}
-	}
-	slices.Sort(addresses)
-	return addresses
-}
-
-// addressOf leaves out secrets, so that a new password changes nothing.
-func addressOf(warehouse settings.Warehouse) string {
-	return settings.ReplaceSecrets(warehouse.URL, func(string) string { return "" }) + " " + warehouse.Endpoint
 }

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/report"
+	"github.com/parity/parity/internal/summary"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 )
@@ -30,8 +32,8 @@ type observations struct {
 	findings map[int]findings.Finding // by step
 	redact   func(sql string) string
 
-	exceptions []exception
-	causes     []cause
+	exceptions []summary.Exception
+	causes     []summary.Cause
 }
 
 func (o *observations) note(comparison *assertions.Comparison) {
@@ -84,7 +86,7 @@ func (e *Execution) noteConventions() {
 
 // placed makes an error that a convention causes name that convention's file and line.
 func (e *Execution) placed(err error) error {
-	file, line := e.scenario.Place(lineOf(err, 0))
+	file, line := e.scenario.Place(featureset.LineOf(err, 0))
 	if file == "" {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package runner runs features: it finds them, connects their sides, has godog
+// Package runner runs features: it connects their sides, has godog
 // step through them, and gathers the report.
 package runner
 
@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
 )
@@ -95,4 +96,9 @@ func (o *Options) OutputFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Update, "update", o.Update, "write snapshots instead of comparing with them")
 	flags.IntVar(&o.AtOnce, "parallel", o.AtOnce, "run up to `N` scenarios at once, within each warehouse's concurrency (default one a core, at least 4)")
 	flags.StringVar(&o.Memory, "memory", o.Memory, "`SIZE` beyond which the embedded engine spills to disk (default 500MB a core)")
+}
+
+// Features says which features the options name.
+func (o *Options) Features() featureset.Options {
+	return featureset.Options{Paths: o.Paths, FS: o.FS, Tags: o.Tags, OthersDefineSteps: len(o.Steps) > 0, StandsAlone: o.Generated}
 }

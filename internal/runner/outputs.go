@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/checkfiles"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/report"
@@ -34,7 +36,7 @@ func (o Options) ClearOutputs(arguments []string) {
 // clearOutputs removes an earlier run's reports, differences and repairs, so that none
 // outlives a run that is killed. It refuses and drops an output that would replace another file.
 func (o *Options) clearOutputs() error {
-	return errors.Join(o.Reports.Clear(), o.checkHistory(), o.checkPathsDiffer(), clearDifferences(o.Differences), clearRepairs(o.Repair))
+	return errors.Join(o.Reports.Clear(), o.checkHistory(), o.checkPathsDiffer(), checkfiles.ClearDifferences(o.Differences), checkfiles.ClearRepairs(o.Repair))
 }
 
 func (o *Options) checkHistory() error {
@@ -67,7 +69,7 @@ func (o *Options) checkPathsDiffer() (err error) {
 }
 
 // checkScenarioOutputs refuses snapshots, differences and repairs that would replace other files.
-func (o *Options) checkScenarioOutputs(files []File) error {
+func (o *Options) checkScenarioOutputs(files []featureset.File) error {
 	for _, file := range files {
 		for _, scenario := range file.Selected {
 			for _, step := range scenario.Steps {
@@ -75,10 +77,10 @@ func (o *Options) checkScenarioOutputs(files []File) error {
 				if snapshot, ok := step.Check.(assertions.SnapshotMatches); ok && o.Update {
 					err = profile.Replaceable(snapshot.Path)
 				} else if step.Check != nil && o.Differences != "" {
-					err = differencesReplaceable(o.differencesPath(file.Path, scenario, step))
+					err = checkfiles.DifferencesReplaceable(checkfiles.DifferencesPath(o.Differences, o.DifferencesFormat, file.Path, scenario, step))
 				}
 				if step.Check != nil && o.Repair != "" {
-					err = errors.Join(err, repairReplaceable(o.repairPath(file.Path, scenario, step)))
+					err = errors.Join(err, checkfiles.RepairReplaceable(checkfiles.RepairPath(o.Repair, file.Path, scenario, step)))
 				}
 				if err != nil {
 					return fmt.Errorf("%s:%d: %w", file.Path, step.Line, err)

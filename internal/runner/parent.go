@@ -15,7 +15,7 @@ import (
 // otherTable finds a table that a check names beside a side's own, as of the same time.
 func (c *connection) otherTable(ctx context.Context, side value.Side, text string) (relation warehouses.Relation, err error) {
 	in, link := c.scenario.Inputs[side], c.links[side]
-	if in.Kind != steps.Table && in.Kind != steps.Query || c.homes[side] == c.pool.embedded {
+	if in.Kind != steps.Table && in.Kind != steps.Query || c.homes[side] == c.pool.Embedded() {
 		return relation, fmt.Errorf("the %s is in no warehouse, so it has no table %q beside it", side, text)
 	}
 	err = link.Timed(ctx, func(ctx context.Context) error {

@@ -2,198 +2,36 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
-	"strings"
-	"sync"
 
-	"golang.org/x/sync/semaphore"
-
-	"github.com/parity/parity/assertions"
-	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/connect"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/ledger"
-	"github.com/parity/parity/internal/settings"
-	"github.com/parity/parity/warehouses"
-	"github.com/parity/parity/warehouses/duckdb"
+	"github.com/parity/parity/internal/reminder"
 )
 
-// Pool opens each warehouse once, for all the scenarios of a run.
+// Pool is what the scenarios of a run share: its options, warehouses and ledger.
 type Pool struct {
-	options  Options
-	embedded *Warehouse
-	ledger   *ledger.Ledger
+	*connect.Pool
+	options Options
+	ledger  *ledger.Ledger
 	// features are all that a run has found.
-	features []File
-
-	mutex        sync.Mutex
-	settings     map[string]*settings.Settings // by folder
-	open         map[settings.Warehouse]*Warehouse
-	availability map[[2]*Warehouse]*availability
+	features []featureset.File
 }
 
-// Warehouse is an open warehouse.
-type Warehouse struct {
-	warehouses.Warehouse
-	Settings settings.Warehouse
-	proof    *assertions.Proof
-	sessions *semaphore.Weighted
-	// rank orders the taking of sessions, so that scenarios cannot wait on one another.
-	rank int
-
-	listing    estate.Listing
-	identified sync.Once
-	server     warehouses.Server
-}
-
-// NewPool starts the embedded engine.
+// NewPool opens the ledger, and starts the embedded engine.
 func NewPool(ctx context.Context, options Options) (*Pool, error) {
-	if options.Config != "" { // refused once, and also by a run that turns out to need no settings
-		if _, err := settings.Load(options.Config); err != nil {
-			return nil, fmt.Errorf("--config: %w", err)
-		}
-	}
 	book, err := openLedger(options)
 	if err != nil {
 		return nil, err
 	}
-	engine, err := duckdb.Start(ctx, options.Memory)
+	opened, err := connect.NewPool(ctx, connect.Options{Config: options.Config, URLs: options.URLs, Warehouses: options.Warehouses, Memory: options.Memory})
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{options: options, ledger: book, embedded: &Warehouse{Warehouse: engine, proof: assertions.NewProof(engine.Dialect())},
-		settings: map[string]*settings.Settings{}, open: map[settings.Warehouse]*Warehouse{}, availability: map[[2]*Warehouse]*availability{}}, nil
+	return &Pool{Pool: opened, options: options, ledger: book}, nil
 }
 
-// Embedded gives the embedded engine.
-func (p *Pool) Embedded() *Warehouse { return p.embedded }
-
-// Settings gives the settings in force in a folder.
-func (p *Pool) Settings(dir string) (found *settings.Settings, err error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if found = p.settings[dir]; found != nil {
-		return found, nil
-	}
-	if p.options.Config != "" {
-		found, err = settings.Load(p.options.Config)
-	} else {
-		found, err = settings.Find(dir)
-	}
-	p.settings[dir] = found
-	return found, err
-}
-
-func (p *Pool) settingsOf(dir, name string) (settings.Warehouse, error) {
-	if given, ok := p.options.Warehouses[name]; ok {
-		return given, nil
-	}
-	file, err := p.Settings(dir)
-	if err != nil {
-		return settings.Warehouse{}, err
-	}
-	return file.Warehouse(name, p.options.URLs[strings.ToLower(name)])
-}
-
-// Named opens a warehouse by its name in a folder's settings.
-func (p *Pool) Named(ctx context.Context, dir, name string) (*Warehouse, error) {
-	config, err := p.settingsOf(dir, name)
-	if err != nil {
-		return nil, err
-	}
-	opened, err := p.openOnce(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("the warehouse %q: %w", name, err)
-	}
-	return opened, nil
-}
-
-// signIn is the user and the password of a URL.
-var signIn = regexp.MustCompile(`://[^:/@]+:[^@]*@`)
-
-// holding opens the warehouse for a location such as s3://bucket/key: the one
-// in the settings with the longest URL that it starts with, or else a plain one.
-func (p *Pool) holding(ctx context.Context, dir, location string) (*Warehouse, error) {
-	file, err := p.Settings(dir)
-	if err != nil {
-		return nil, err
-	}
-	scheme, rest, _ := strings.Cut(location, "://")
-	bucket, _, _ := strings.Cut(rest, "/")
-	best, longest := settings.Warehouse{Concurrency: settings.DefaultConcurrency}, 0
-	best.URL = scheme + "://" + bucket
-	names := file.Names()
-	for name := range p.options.Warehouses {
-		names = append(names, name)
-	}
-	for _, name := range names {
-		config, err := p.settingsOf(dir, name)
-		prefix, _, _ := strings.Cut(signIn.ReplaceAllString(config.URL, "://"), "?")
-		if prefix = strings.TrimSuffix(prefix, "/") + "/"; strings.HasPrefix(location+"/", prefix) && len(prefix) > max(longest, 1) {
-			if err != nil {
-				return nil, err
-			}
-			best, longest = config, len(prefix)
-		}
-	}
-	return p.openOnce(ctx, best)
-}
-
-func (p *Pool) openOnce(ctx context.Context, config settings.Warehouse) (*Warehouse, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	config.Embedded = p.embedded.Warehouse.(warehouses.Embedded)
-	if opened := p.open[config]; opened != nil {
-		return opened, nil
-	}
-	warehouse, err := warehouses.Open(ctx, config.Config)
-	if err != nil {
-		return nil, errors.New(config.Scrub(err.Error()))
-	}
-	p.open[config] = &Warehouse{Warehouse: warehouse, Settings: config, proof: assertions.NewProof(warehouse.Dialect()),
-		sessions: semaphore.NewWeighted(config.Concurrency), rank: len(p.open) + 1}
-	return p.open[config], nil
-}
-
-// Scheme names the kind of warehouse, as its URL does.
-func (w *Warehouse) Scheme() string {
-	scheme, _, _ := strings.Cut(w.Settings.URL, ":")
-	return scheme
-}
-
-// Link opens a session under the warehouse's limits. The caller closes it.
-func (w *Warehouse) Link(ctx context.Context, purpose warehouses.Purpose) (*assertions.Link, error) {
-	session, err := w.Begin(ctx, purpose)
-	if err != nil {
-		return nil, err
-	}
-	return &assertions.Link{Session: session, Proof: w.proof, Timeout: w.Settings.Timeout, MaxRows: w.Settings.MaxRows,
-		Billed: warehouses.Bills(w.Settings.URL)}, nil
-}
-
-// Scrub hides the secrets of every open warehouse.
-func (p *Pool) Scrub(text string) string {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for config := range p.open {
-		text = config.Scrub(text)
-	}
-	return text
-}
-
-// WithoutSecrets hides in text the secrets of any of these that is a URL.
-func WithoutSecrets(text string, urls ...string) string {
-	for _, url := range urls {
-		text = settings.Warehouse{Config: warehouses.Config{URL: url}}.Scrub(text)
-	}
-	return text
-}
-
-// Close closes every warehouse, the embedded one last.
-func (p *Pool) Close() error {
-	var errs []error
-	for _, opened := range p.open {
-		errs = append(errs, opened.Close())
-	}
-	return errors.Join(append(errs, p.embedded.Close())...)
+// Remind starts reminding of the work with this name. The caller stops it.
+func (p *Pool) Remind(work string) *reminder.Reminder {
+	return reminder.Start(work, p.options.RemindEvery, p.options.Waiting)
 }

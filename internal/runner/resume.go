@@ -10,6 +10,7 @@ import (
 	"github.com/cucumber/godog"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/journal"
 	"github.com/parity/parity/internal/report"
@@ -29,7 +30,7 @@ type progress struct {
 }
 
 // continueLast decides which scenarios need not run, and starts the journal.
-func (r *run) continueLast(t *testing.T, files []File, now time.Time) error {
+func (r *run) continueLast(t *testing.T, files []featureset.File, now time.Time) error {
 	if !r.Journal {
 		return nil
 	}
@@ -54,7 +55,7 @@ func (r *run) continueLast(t *testing.T, files []File, now time.Time) error {
 		}
 	}
 	leftOut := r.leftOut()
-	if leftOut == len(p.identities) && !slices.ContainsFunc(files, func(file File) bool { return file.Err != nil }) {
+	if leftOut == len(p.identities) && !slices.ContainsFunc(files, func(file featureset.File) bool { return file.Err != nil }) {
 		return fmt.Errorf("--failed has nothing to run: %s passed last time", english.Plural(leftOut, "scenario", ""))
 	}
 	if r.expected -= leftOut; kept != nil && kept.Write(journal.Run[entry]{Entries: p.entries}) == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"syscall"
 	"time"
 
@@ -26,50 +25,17 @@ var (
 	rechecking = retry.Policy{First: time.Second, Longest: 2 * time.Second, Attempts: 3}
 )
 
-// availability is what a run has seen of a pair of warehouses. Scenarios share
-// it, so that they wait for one outage together and not each in turn.
-type availability struct {
-	mutex     sync.Mutex
-	reached   bool
-	downSince time.Time // zero while they answer
-}
-
-func (p *Pool) availabilityOf(homes [2]*Warehouse) *availability {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.availability[homes] == nil {
-		p.availability[homes] = &availability{}
-	}
-	return p.availability[homes]
-}
-
-func (a *availability) up() {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.reached, a.downSince = true, time.Time{}
-}
-
-// down notes a failure, and gives the start of the outage and whether the warehouses ever answered.
-func (a *availability) down() (since time.Time, reached bool) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if a.downSince.IsZero() {
-		a.downSince = time.Now()
-	}
-	return a.downSince, a.reached
-}
-
 // retryConnecting drops the sessions and waits, if the error is an outage that may still end.
 func (e *Execution) retryConnecting(ctx context.Context, err error) bool {
-	seen := e.pool.availabilityOf(e.connection.homes)
+	seen := e.pool.AvailabilityOf(e.connection.homes)
 	if !errors.Is(err, warehouses.ErrTransient) {
 		if err == nil {
-			seen.up()
+			seen.Up()
 			e.downSince = time.Time{}
 		}
 		return false
 	}
-	since, reached := seen.down()
+	since, reached := seen.Down()
 	if e.downSince.IsZero() {
 		e.downSince = since
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/report"
@@ -27,8 +28,8 @@ type run struct {
 	slots    chan struct{}
 	expected int
 	// features are all that were found, selected or not.
-	features []File
-	selected []File
+	features []featureset.File
+	selected []featureset.File
 
 	mutex    sync.Mutex
 	results  []report.Scenario
@@ -83,12 +84,12 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	if r.AtOnce < 0 {
 		return errors.New("--parallel needs a number above zero")
 	}
-	features, err := loadAll(r.Options, now)
+	features, err := featureset.LoadAll(r.Features(), now)
 	if err != nil {
 		return err
 	}
 	r.features = features
-	files, err := withSelection(features, r.Tags)
+	files, err := featureset.WithSelection(features, r.Tags)
 	if err != nil {
 		return err
 	}
@@ -112,8 +113,8 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	}
 	r.slots = make(chan struct{}, atOnce)
 	// Coverage goes first, so that a missing table is reported there alone.
-	hasCoverage := func(file File) bool { return slices.ContainsFunc(file.Selected, checksCoverage) }
-	r.files(ctx, t, slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !hasCoverage(file) }))
+	hasCoverage := func(file featureset.File) bool { return slices.ContainsFunc(file.Selected, featureset.ChecksCoverage) }
+	r.files(ctx, t, slices.DeleteFunc(slices.Clone(files), func(file featureset.File) bool { return !hasCoverage(file) }))
 	r.files(ctx, t, slices.DeleteFunc(slices.Clone(files), hasCoverage))
 	for _, unfit := range r.unfitConventions() {
 		r.refuse(t, "", unfit)
@@ -121,7 +122,7 @@ func (r *run) all(ctx context.Context, t *testing.T, now time.Time) error {
 	return nil
 }
 
-func (r *run) files(ctx context.Context, t *testing.T, files []File) {
+func (r *run) files(ctx context.Context, t *testing.T, files []featureset.File) {
 	var group errgroup.Group
 	group.SetLimit(cap(r.slots))
 	for _, file := range files {
@@ -168,17 +169,8 @@ func (r *run) refuse(t *testing.T, file string, err error) {
 	}
 }
 
-// scenarioOf gives the selected scenario that godog is about to run, or nil.
-func (f File) scenarioOf(pickle *godog.Scenario) *steps.Scenario {
-	at := slices.IndexFunc(f.Selected, func(s *steps.Scenario) bool { return s.ID == pickle.Id && s.Name == pickle.Name })
-	if at < 0 {
-		return nil
-	}
-	return f.Selected[at]
-}
-
 // file has godog run one feature. godog can pass while running nothing, so its status is not trusted alone.
-func (r *run) file(ctx context.Context, t *testing.T, file File) {
+func (r *run) file(ctx context.Context, t *testing.T, file featureset.File) {
 	if file.Err != nil {
 		r.refuse(t, file.Path, file.Err)
 		return
@@ -193,7 +185,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 	initialize := func(scenario *godog.ScenarioContext) {
 		b := &binding{}
 		scenario.Before(func(ctx context.Context, pickle *godog.Scenario) (context.Context, error) {
-			selected := file.scenarioOf(pickle)
+			selected := file.ScenarioOf(pickle)
 			if !r.isTakenOver(selected) {
 				return ctx, nil
 			}
@@ -202,7 +194,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 			return ctx, err
 		})
 		b.start = func(pickle *godog.Scenario) *Execution {
-			selected := file.scenarioOf(pickle)
+			selected := file.ScenarioOf(pickle)
 			if selected == nil || r.isTakenOver(selected) {
 				return nil
 			}
@@ -225,7 +217,7 @@ func (r *run) file(ctx context.Context, t *testing.T, file File) {
 		}
 	}
 	status := godog.TestSuite{ScenarioInitializer: initialize, Options: &godog.Options{
-		Format: "progress", Output: io.Discard, Strict: true, Tags: file.filter, Concurrency: cap(r.slots), DefaultContext: ctx, TestingT: t,
+		Format: "progress", Output: io.Discard, Strict: true, Tags: file.Filter, Concurrency: cap(r.slots), DefaultContext: ctx, TestingT: t,
 		FeatureContents: []godog.Feature{{Name: file.Path, Contents: file.Feature.Text}},
 	}}.Run()
 	finished, worst := 0, findings.Passed

@@ -10,7 +10,9 @@ import (
 
 	"github.com/parity/parity/assertions"
 	"github.com/parity/parity/fixtures"
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/profile"
+	"github.com/parity/parity/internal/reminder"
 	"github.com/parity/parity/internal/report"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
@@ -22,8 +24,8 @@ import (
 type connection struct {
 	pool       *Pool
 	scenario   *steps.Scenario
-	reminder   *Reminder
-	homes      [2]*Warehouse
+	reminder   *reminder.Reminder
+	homes      [2]*connect.Warehouse
 	links      [2]*assertions.Link
 	comparison *assertions.Comparison
 	// spelt is the SQL of a side whose values the feature spells out.
@@ -80,7 +82,7 @@ func (c *connection) open(ctx context.Context, given assertions.Scenario, checks
 	}
 	given.MayBeEmpty, given.OtherTable = given.MayBeEmpty || named, c.otherTable
 	c.reminder.WaitsFor("the warehouses to check its filters and prove their SQL")
-	work, err := c.link(ctx, c.pool.embedded)
+	work, err := c.link(ctx, c.pool.Embedded())
 	if err != nil {
 		return err
 	}
@@ -95,46 +97,35 @@ func (c *connection) onlyListsTables() bool {
 }
 
 // home finds the warehouse of a side; nil if it needs none.
-func (c *connection) home(ctx context.Context, side value.Side) (*Warehouse, error) {
+func (c *connection) home(ctx context.Context, side value.Side) (*connect.Warehouse, error) {
 	in := c.scenario.Inputs[side]
 	listsTables := slices.ContainsFunc(c.scenario.Steps, func(step steps.Step) bool { return step.Tables != steps.NoTableCheck })
 	switch {
 	case in.Kind == steps.Snapshot, in.Kind == steps.NoInput && !listsTables:
 		return nil, nil
 	case in.Kind == steps.File && strings.Contains(in.Text, "://"):
-		return c.pool.holding(ctx, c.scenario.Dir, in.Text)
+		return c.pool.Holding(ctx, c.scenario.Dir, in.Text)
 	case (in.Kind == steps.File || in.Kind == steps.Rows) && in.Warehouse != "":
 		return nil, fmt.Errorf("the %s is given as %s, which no warehouse holds; leave out the warehouse, or name a table", side, in.Kind)
 	case in.Kind == steps.File, in.Kind == steps.Rows:
-		return c.pool.embedded, nil
+		return c.pool.Embedded(), nil
 	}
 	home, err := c.pool.Named(ctx, c.scenario.Dir, cmp.Or(in.Warehouse, side.String()))
 	if errors.Is(err, settings.ErrNoWarehouse) && in.Warehouse == "" && in.Kind == steps.Query {
-		return c.pool.embedded, nil
+		return c.pool.Embedded(), nil
 	}
 	return home, err
 }
 
 // takeSessions waits for room in each side's warehouse, and opens its session.
 func (c *connection) takeSessions(ctx context.Context) error {
-	limited := slices.DeleteFunc(slices.Clone(c.homes[:]), func(home *Warehouse) bool { return home == nil || home.sessions == nil })
-	slices.SortFunc(limited, func(a, b *Warehouse) int { return a.rank - b.rank })
-	sessions := int64(1)
-	if len(limited) == 2 && limited[0] == limited[1] {
-		limited, sessions = limited[:1], min(2, limited[0].Settings.Concurrency)
-	}
-	for _, home := range limited {
-		c.reminder.WaitsFor("a free session of the %s's warehouse, whose concurrency is %d", value.Side(slices.Index(c.homes[:], home)), home.Settings.Concurrency)
-		if home.sessions.Acquire(ctx, sessions) != nil {
-			return context.Cause(ctx)
-		}
-		c.releases = append(c.releases, func() error {
-			home.sessions.Release(sessions)
-			return nil
-		})
+	releases, err := connect.Reserve(ctx, c.homes, func(side value.Side) {
+		c.reminder.WaitsFor("a free session of the %s's warehouse, whose concurrency is %d", side, c.homes[side].Settings.Concurrency)
+	})
+	if c.releases = append(c.releases, releases...); err != nil {
+		return err
 	}
 	for side, home := range c.homes {
-		var err error
 		switch in := c.scenario.Inputs[side]; {
 		case home == nil:
 		case side > 0 && home == c.homes[0] && home.Settings.Concurrency == 1:
@@ -146,7 +137,7 @@ func (c *connection) takeSessions(ctx context.Context) error {
 			}
 			// A table of the embedded engine can be read from any of its sessions. A query needs its own.
 			if _, embedded := c.links[side].Session.(warehouses.Workspace); embedded && in.Kind != steps.Query {
-				c.links[side].Proof = c.pool.embedded.proof
+				c.links[side].Proof = c.pool.Embedded().Proof
 			}
 			c.links[side].DryRun = c.pool.options.DryRun
 		}
@@ -154,7 +145,7 @@ func (c *connection) takeSessions(ctx context.Context) error {
 	return nil
 }
 
-func (c *connection) link(ctx context.Context, home *Warehouse) (*assertions.Link, error) {
+func (c *connection) link(ctx context.Context, home *connect.Warehouse) (*assertions.Link, error) {
 	link, err := home.Link(ctx, warehouses.Purpose{Label: c.scenario.Name, Dir: c.scenario.Dir})
 	if err == nil {
 		c.releases = append(c.releases, link.Session.Close)
@@ -225,7 +216,7 @@ func (c *connection) relation(ctx context.Context, side value.Side) (warehouses.
 		return warehouses.Relation{From: from, Columns: columns}, err
 	case in.Kind == steps.Rows:
 		return fixtures.Rows(ctx, session.(warehouses.Workspace), in.Rows[0], in.Rows[1:])
-	case c.homes[side] == c.pool.embedded:
+	case c.homes[side] == c.pool.Embedded():
 		return fixtures.Files(ctx, session.(warehouses.Workspace), c.scenario.Path(in.Text), in.Format)
 	case readsFiles:
 		return reader.Files(ctx, in.Text, in.Format)
@@ -297,7 +288,7 @@ func (c *connection) waitOf(text string, line int) func() string {
 // label says what a side is, for reports.
 func (c *connection) label(side value.Side) string {
 	in := c.scenario.Inputs[side]
-	label := strings.TrimSpace(string(in.Kind) + " " + WithoutSecrets(in.Written, in.Written))
+	label := strings.TrimSpace(string(in.Kind) + " " + connect.WithoutSecrets(in.Written, in.Written))
 	if side == value.Target && c.targetTable != "" {
 		label = "table " + c.scenario.Variables.Conceal(c.targetTable)
 	}
@@ -307,7 +298,7 @@ func (c *connection) label(side value.Side) string {
 	if !in.AsOf.IsZero() {
 		label += " as of " + c.scenario.Variables.Conceal(value.OfTime(in.AsOf).String()) + " UTC"
 	}
-	if home := c.homes[side]; home != nil && home != c.pool.embedded && in.Kind != steps.File {
+	if home := c.homes[side]; home != nil && home != c.pool.Embedded() && in.Kind != steps.File {
 		label = strings.TrimSpace(fmt.Sprintf("%s in %s (%s)", label, cmp.Or(c.scenario.Variables.Conceal(in.Warehouse), "the "+side.String()+" warehouse"), home.Scheme()))
 	}
 	return label

@@ -3,66 +3,34 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/featureset"
 	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/steps"
 	"github.com/parity/parity/warehouses"
 )
 
-// Catalogs opens two warehouses' catalogs.
-func Catalogs(ctx context.Context, homes [2]*Warehouse, sessions [2]warehouses.Session) (pair estate.Pair, err error) {
-	for side, catalog := range []**estate.Catalog{&pair.Source, &pair.Target} {
-		if *catalog, err = homes[side].listing.Open(ctx, sessions[side]); err != nil {
-			return pair, fmt.Errorf("the %s: %w", value.Side(side), err)
-		}
-	}
-	if pair.SameDatabase = homes[value.Source].sameAddress(homes[value.Target]); !pair.SameDatabase {
-		pair.SameDatabase, err = shareATable(ctx, pair, sessions)
-	}
-	return pair, err
-}
-
-// shareATable reports whether both sessions reach one stored table under the name of the source's first.
-func shareATable(ctx context.Context, pair estate.Pair, sessions [2]warehouses.Session) (bool, error) {
-	shared := slices.DeleteFunc(pair.Source.InScope(), func(schema string) bool { return !slices.Contains(pair.Target.All(), schema) })
-	tables, err := pair.Source.Tables(ctx, shared)
-	if len(tables) == 0 {
-		return false, err
-	}
-	var identities [2]string
-	for side, session := range sessions {
-		relation, err := session.Table(ctx, estate.NameOf(tables[0]).Parts())
-		if errors.Is(err, warehouses.ErrTransient) {
-			return false, err
-		}
-		identities[side] = relation.Identity
-	}
-	return identities[value.Source] != "" && identities[value.Source] == identities[value.Target], nil
-}
-
 // Claims lists the scenarios that compare the rows of a table in the first of these warehouses, and what each claims.
-func (p *Pool) Claims(ctx context.Context, files []File, homes [2]*Warehouse, source warehouses.Session) (claims []estate.Claim, scenarios []*steps.Scenario) {
+func (p *Pool) Claims(ctx context.Context, files []featureset.File, homes [2]*connect.Warehouse, source warehouses.Session) (claims []estate.Claim, scenarios []*steps.Scenario) {
 	holds := func(scenario *steps.Scenario, side value.Side) bool {
 		in := scenario.Inputs[side]
-		config, err := p.settingsOf(scenario.Dir, cmp.Or(in.Warehouse, side.String()))
-		return in.Kind == steps.Table && err == nil && homes[side].sameAddress(&Warehouse{Settings: config})
+		config, err := p.SettingsOf(scenario.Dir, cmp.Or(in.Warehouse, side.String()))
+		return in.Kind == steps.Table && err == nil && homes[side].SameAddress(&connect.Warehouse{Settings: config})
 	}
 	for _, file := range files {
-		for _, scenario := range file.scenarios() {
+		for _, scenario := range file.Scenarios() {
 			if scenario.Err != nil || !comparesRows(scenario) || !holds(scenario, value.Source) {
 				continue
 			}
 			name, err := warehouses.ParseName(scenario.Inputs[value.Source].Text)
-			if err != nil || len(name) > 2 && !strings.EqualFold(name[0].Text, homes[value.Source].identify(ctx, source).Database) {
+			if err != nil || len(name) > 2 && !strings.EqualFold(name[0].Text, homes[value.Source].Identify(ctx, source).Database) {
 				continue
 			}
 			claim := estate.Claim{Source: name, Rules: scenario.Estate, Elsewhere: !holds(scenario, value.Target)}
@@ -88,20 +56,20 @@ type survey struct {
 	scenarios []*steps.Scenario
 	// checked says that a step asked for a scenario on each table, and not only for its presence.
 	checked bool
-	home    *Warehouse
+	home    *connect.Warehouse
 	source  *estate.Catalog
 }
 
 // suiteAround gives the run's features, and all others in or below the folder of a file.
-func (p *Pool) suiteAround(path string) ([]File, error) {
-	return newFeatureReader(p.options.FS, time.Now(), true).withFolder(p.features, filepath.Dir(path))
+func (p *Pool) suiteAround(path string) ([]featureset.File, error) {
+	return featureset.Around(p.options.FS, p.features, path)
 }
 
 // survey accounts for the tables of the scenario's two warehouses. Its suite lies around its conventions, or else around its path.
 func (c *connection) survey(ctx context.Context, path string) (found *survey, err error) {
 	var sessions [2]warehouses.Session
 	for side, link := range c.links {
-		if link == nil || c.homes[side] == c.pool.embedded {
+		if link == nil || c.homes[side] == c.pool.Embedded() {
 			return nil, fmt.Errorf("the %s is in no warehouse whose tables can be listed", value.Side(side))
 		}
 		sessions[side] = link.Session
@@ -115,7 +83,7 @@ func (c *connection) survey(ctx context.Context, path string) (found *survey, er
 	}
 	found = &survey{home: c.homes[value.Source]}
 	err = c.links[value.Source].Timed(ctx, func(ctx context.Context) error {
-		pair, err := Catalogs(ctx, c.homes, sessions)
+		pair, err := connect.Catalogs(ctx, c.homes, sessions)
 		if err != nil {
 			return err
 		}
@@ -143,11 +111,11 @@ func refuseItself(pair estate.Pair, found *estate.Survey) error {
 // catalogs opens what catalogs the scenario's sides have. The target must have one.
 func (c *connection) catalogs(ctx context.Context) (pair estate.Pair, err error) {
 	if c.scenario.Inputs[value.Source].Kind == steps.Table {
-		if pair.Source, err = c.homes[value.Source].listing.Open(ctx, c.links[value.Source].Session); err != nil {
+		if pair.Source, err = c.homes[value.Source].Listing.Open(ctx, c.links[value.Source].Session); err != nil {
 			return pair, err
 		}
 	}
-	pair.Target, err = c.homes[value.Target].listing.Open(ctx, c.links[value.Target].Session)
+	pair.Target, err = c.homes[value.Target].Listing.Open(ctx, c.links[value.Target].Session)
 	return pair, err
 }
 
@@ -194,7 +162,7 @@ func (e *noTableError) Error() string {
 
 // nearestTable suggests a table of the schema that a name is looked up in, if the catalog can be read.
 func (c *connection) nearestTable(ctx context.Context, side value.Side, name warehouses.Name) string {
-	catalog, err := c.homes[side].listing.Open(ctx, c.links[side].Session)
+	catalog, err := c.homes[side].Listing.Open(ctx, c.links[side].Session)
 	if err != nil {
 		return ""
 	}
@@ -223,7 +191,7 @@ func (c *connection) mayBeEmpty(ctx context.Context) (fits bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	catalog, err := c.homes[side].listing.Open(ctx, c.links[side].Session)
+	catalog, err := c.homes[side].Listing.Open(ctx, c.links[side].Session)
 	if err != nil {
 		return false, err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/parity/parity/assertions"
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/history"
 	"github.com/parity/parity/internal/report"
@@ -32,7 +33,7 @@ func describe(file string, scenario *steps.Scenario) report.Scenario {
 func tableOf(scenario *steps.Scenario, side value.Side) report.TableName {
 	switch in := scenario.Inputs[side]; {
 	case in.Kind == steps.File:
-		return report.FileNamed(WithoutSecrets(in.Written, in.Written))
+		return report.FileNamed(connect.WithoutSecrets(in.Written, in.Written))
 	case in.Kind == steps.Table && in.Warehouse == side.String():
 		return report.TableName{Name: in.Written}
 	case in.Kind == steps.Table:
@@ -46,12 +47,12 @@ func (c *connection) warehouseIDs() map[string]string {
 	digest := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 	ids := map[string]string{}
 	for side, home := range c.homes {
-		if home == nil || home == c.pool.embedded {
+		if home == nil || home == c.pool.Embedded() {
 			continue
 		}
 		in := c.scenario.Inputs[side]
 		name := cmp.Or(c.scenario.Variables.Conceal(in.Warehouse), value.Side(side).String())
-		ids[name] = digest(addressOf(home.Settings))
+		ids[name] = digest(connect.AddressOf(home.Settings))
 		if in.Kind == steps.Table && in.Text != in.Written { // a variable can choose the schema
 			ids[name+":"+in.Written] = digest(in.Text)
 		}

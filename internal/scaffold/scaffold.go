@@ -13,7 +13,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/parity/parity/internal/connect"
 	"github.com/parity/parity/internal/estate"
+	"github.com/parity/parity/internal/featureset"
+	"github.com/parity/parity/internal/reminder"
 	"github.com/parity/parity/internal/runner"
 	"github.com/parity/parity/internal/settings"
 	"github.com/parity/parity/internal/value"
@@ -27,9 +30,9 @@ type suite struct {
 	options  runner.Options
 	out      io.Writer
 	pool     *runner.Pool
-	reminder *runner.Reminder
+	reminder *reminder.Reminder
 
-	homes       [2]*runner.Warehouse
+	homes       [2]*connect.Warehouse
 	sessions    [2]warehouses.Session
 	catalogs    estate.Pair
 	conventions conventions
@@ -76,7 +79,7 @@ func (s *suite) connect(ctx context.Context, side value.Side) (err error) {
 }
 
 func (s *suite) write(ctx context.Context) error {
-	existing, err := runner.ReadSuite(s.dir, filepath.Join(s.dir, featuresFolder))
+	existing, err := featureset.ReadSuite(s.dir, filepath.Join(s.dir, featuresFolder))
 	if err != nil {
 		return err
 	}
@@ -118,9 +121,9 @@ func (s *suite) write(ctx context.Context) error {
 }
 
 // survey pairs the tables: by the suite's conventions, or by those that it infers.
-func (s *suite) survey(ctx context.Context, existing runner.Suite, infer bool) (survey *estate.Survey, err error) {
+func (s *suite) survey(ctx context.Context, existing featureset.Suite, infer bool) (survey *estate.Survey, err error) {
 	s.reminder.WaitsFor("the warehouses to list their tables")
-	if s.catalogs, err = runner.Catalogs(ctx, s.homes, s.sessions); err != nil {
+	if s.catalogs, err = connect.Catalogs(ctx, s.homes, s.sessions); err != nil {
 		return nil, err
 	}
 	if infer {

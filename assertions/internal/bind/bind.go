@@ -1,3 +1,5 @@
+// Package bind resolves a scenario against its two relations: it pairs and types
+// the columns, and writes the filters. What it makes does not change afterwards.
 package bind
 
 import (
@@ -9,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 )
 
 // Binding is a scenario whose names are resolved.
 type Binding struct {
-	Scenario Scenario
+	Scenario spec.Scenario
 	// Work is a link to the embedded engine that serves neither side.
 	Work   *query.Link
 	Tables [2]*Table
@@ -46,7 +49,7 @@ type Guard struct {
 }
 
 // Bind resolves a scenario. It reads rows only to copy those of an engine that can do nothing but select.
-func Bind(ctx context.Context, scenario Scenario, work *query.Link) (*Binding, error) {
+func Bind(ctx context.Context, scenario spec.Scenario, work *query.Link) (*Binding, error) {
 	b := &Binding{Scenario: scenario, Work: work}
 	steps := []func(context.Context) error{
 		b.fitMasks, b.openTables, b.bindFields, b.bindFilters, b.bindRowWaivers, b.copySelectOnly,

@@ -6,17 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
-// IsConvention reports whether the line is one of the conventions', whose steps apply only where they fit.
-func (l Line) IsConvention() bool { return l < 0 }
-
 // fitting is [Binding.declared], but a convention passes over the names that the sides lack.
-func (b *Binding) fitting(list Columns) ([]*Column, error) {
+func (b *Binding) fitting(list spec.Columns) ([]*Column, error) {
 	if list.IsConvention() {
 		return b.present(list.List)
 	}
@@ -47,7 +45,7 @@ func (b *Binding) has(list string) bool {
 // spokenOf finds the compared columns that the scenario's own steps name, which no convention may then ignore.
 func (b *Binding) spokenOf() (columns []*Column) {
 	s := b.Scenario
-	lists := []Columns{s.Key}
+	lists := []spec.Columns{s.Key}
 	for _, rule := range s.Rules {
 		lists = append(lists, rule.Columns)
 	}
@@ -55,10 +53,10 @@ func (b *Binding) spokenOf() (columns []*Column) {
 		lists = append(lists, ignore.Columns)
 	}
 	for _, mapping := range s.Mappings {
-		lists = append(lists, Columns{mapping.Line, mapping.Names[value.Source]})
+		lists = append(lists, spec.Columns{Line: mapping.Line, List: mapping.Names[value.Source]})
 	}
 	for _, reading := range slices.Concat(s.Sides[value.Source].ReadAs, s.Sides[value.Target].ReadAs) {
-		lists = append(lists, Columns{reading.Line, reading.Column})
+		lists = append(lists, spec.Columns{Line: reading.Line, List: reading.Column})
 	}
 	for _, list := range lists {
 		if !list.IsConvention() && list.List != "" {
@@ -69,39 +67,8 @@ func (b *Binding) spokenOf() (columns []*Column) {
 	return columns
 }
 
-// Fits reports whether a column of either side is among those of a list, which
-// has the source's names. It needs no binding, and so goes by the names alone.
-func (s Scenario) Fits(list, column string) bool {
-	for _, item := range append(naming.SplitList(list), list) {
-		names := []string{strings.Trim(item, " `'\"")}
-		for _, candidate := range s.ColumnNames.Candidates("", names[0]) {
-			names = append(names, candidate.Name)
-		}
-		for _, mapping := range s.Mappings {
-			if fitsAny(mapping.Names[value.Source], names[:1]) {
-				names = append(names, mapping.Names[value.Target])
-			}
-		}
-		foldedFits := func(name string) bool { return fitsAny(naming.Fold(column), []string{naming.Fold(name)}) }
-		if fitsAny(column, names) || s.ColumnNames.IgnoreUnderscores && slices.ContainsFunc(names, foldedFits) {
-			return true
-		}
-	}
-	return false
-}
-
-// NullMarkersOf gives the texts that stand for NULL in one of a side's columns.
-func (s Scenario) NullMarkersOf(side value.Side, column string) (texts []string) {
-	for _, marker := range s.Sides[side].NullMarkers {
-		if marker.List == "" || s.Fits(marker.List, column) {
-			texts = append(texts, marker.Text)
-		}
-	}
-	return texts
-}
-
 func (b *Binding) bindNullMarkers(context.Context) error {
-	var unfit []NullMarker
+	var unfit []spec.NullMarker
 	for _, side := range b.Given() {
 		for _, marker := range b.Scenario.Sides[side].NullMarkers {
 			term := findings.Term{Kind: findings.NullMarker, Line: int(marker.Line), Side: side, Text: marker.Text}
@@ -138,33 +105,17 @@ func (b *Binding) fitMasks(context.Context) error {
 		}
 	}
 	s := &b.Scenario
-	s.Masked = filter(s.Masked, func(masked Columns) bool {
-		names := s.holdersOf(masked, columns)
-		s.maskedAliases = append(s.maskedAliases, names...)
+	s.Masked = filter(s.Masked, func(masked spec.Columns) bool {
+		names := s.HoldersOf(masked, columns)
+		s.MaskedAliases = append(s.MaskedAliases, names...)
 		reachesInto := strings.Contains(masked.List, ".")
 		return names != nil || reachesInto || !masked.IsConvention()
 	})
 	return nil
 }
 
-// holdersOf names the columns that a mask fits. A convention's also fits a column by a nested field.
-func (s Scenario) holdersOf(masked Columns, columns []warehouses.Column) (names []string) {
-	fits := func(c warehouses.Column) bool { return s.Fits(masked.List, c.Name) }
-	hasField := func(t warehouses.Type) bool { return slices.ContainsFunc(t.Fields, fits) }
-	for _, c := range columns {
-		t := c.Type
-		if c.Written != nil {
-			t = c.Written.Type
-		}
-		if fits(c) || masked.IsConvention() && t.Contains(hasField) {
-			names = append(names, c.Name)
-		}
-	}
-	return names
-}
-
 // maskedBy finds the columns that a mask fits, under either side's name.
-func (b *Binding) maskedBy(masked Columns) ([]*Column, error) {
+func (b *Binding) maskedBy(masked spec.Columns) ([]*Column, error) {
 	columns, err := b.fitting(masked)
 	if err != nil || !masked.IsConvention() {
 		return columns, err
@@ -174,7 +125,7 @@ func (b *Binding) maskedBy(masked Columns) ([]*Column, error) {
 		for _, f := range filter(c.Fields[:], func(f *Field) bool { return f != nil }) {
 			own = append(own, f.Column)
 		}
-		if b.Scenario.holdersOf(masked, own) != nil && !slices.Contains(columns, c) {
+		if b.Scenario.HoldersOf(masked, own) != nil && !slices.Contains(columns, c) {
 			columns = append(columns, c)
 		}
 	}
@@ -188,7 +139,7 @@ func (b *Binding) fitMappings() {
 	for i, mapping := range all {
 		_, sourceErr := b.Field(value.Source, mapping.Names[value.Source])
 		_, targetErr := b.Field(value.Target, mapping.Names[value.Target])
-		overridden := slices.ContainsFunc(all[i+1:], func(later Mapping) bool {
+		overridden := slices.ContainsFunc(all[i+1:], func(later spec.Mapping) bool {
 			return strings.EqualFold(later.Names[value.Source], mapping.Names[value.Source]) || strings.EqualFold(later.Names[value.Target], mapping.Names[value.Target])
 		})
 		switch fits := sourceErr == nil && targetErr == nil; {
@@ -214,7 +165,7 @@ func (b *Binding) pairRenamed(taken map[*Field]bool) error {
 		}
 		match, err := rules.Find(candidates, targets)
 		if err != nil {
-			return Line(candidates[0].Rename.Line).Blame(err)
+			return spec.Line(candidates[0].Rename.Line).Blame(err)
 		}
 		if !match.Found {
 			continue

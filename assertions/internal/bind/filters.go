@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -85,7 +86,7 @@ func (b *Binding) bindFilters(ctx context.Context) error {
 }
 
 // narrow applies a filter to a side. A snapshot cannot be narrowed, so it must have been taken so.
-func (b *Binding) narrow(side value.Side, filter SQL, condition func() (string, error)) error {
+func (b *Binding) narrow(side value.Side, filter spec.SQL, condition func() (string, error)) error {
 	shown := b.Scenario.Redact(filter.Text)
 	if snapshot := b.Tables[side].Snapshot; snapshot != nil {
 		if !slices.Contains(snapshot.Filters, filter.Text) && !slices.Contains(snapshot.Filters, shown) {
@@ -151,7 +152,7 @@ func (b *Binding) readsTargetOnlyColumn(sql string) bool {
 	inSource := warehouses.ColumnNames(b.Scenario.Sides[value.Source].Relation.Columns)
 	code := strings.ToLower(quotedText.ReplaceAllString(sql, "''"))
 	return slices.ContainsFunc(b.Scenario.Sides[value.Target].Relation.Columns, func(column warehouses.Column) bool {
-		if !strings.Contains(code, strings.ToLower(column.Name)) || !mention(column.Name).MatchString(code) {
+		if !strings.Contains(code, strings.ToLower(column.Name)) || !spec.Mention(column.Name).MatchString(code) {
 			return false
 		}
 		at, err := warehouses.Resolve(column.Name, inSource)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/naming"
 	"github.com/parity/parity/internal/suggest"
 	"github.com/parity/parity/internal/value"
@@ -163,7 +164,7 @@ func (b *Binding) matching(name string) ([]*Column, error) {
 	if !errors.Is(err, ErrNoColumn) || !strings.Contains(name, "*") {
 		return []*Column{found}, err
 	}
-	pattern := regexp.MustCompile("(?is)^" + wildcard(name, ".*") + "$")
+	pattern := regexp.MustCompile("(?is)^" + spec.Wildcard(name, ".*") + "$")
 	fitting := filter(b.Columns, func(c *Column) bool {
 		renamed := c.Mapped && b.Scenario.ColumnNames.IgnoreUnderscores && pattern.MatchString(c.Fields[value.Target].Name)
 		return renamed || pattern.MatchString(strings.TrimSpace(c.Name))
@@ -172,11 +173,6 @@ func (b *Binding) matching(name string) ([]*Column, error) {
 		return nil, err
 	}
 	return fitting, nil
-}
-
-// wildcard writes a name as a regular expression, with another expression for each *.
-func wildcard(name, anyText string) string {
-	return strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, "?")), `\*`, anyText)
 }
 
 // Find finds the columns of a list that a check is about to read on these sides.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -73,7 +74,7 @@ func (b *Binding) bindIgnored(context.Context) error {
 	return nil
 }
 
-func (b *Binding) ignoredBy(ignore Ignore) (columns []*Column, err error) {
+func (b *Binding) ignoredBy(ignore spec.Ignore) (columns []*Column, err error) {
 	if ignore.WherePresent || ignore.TargetOnly || ignore.IsConvention() {
 		columns, err = b.present(ignore.List)
 	} else {
@@ -92,7 +93,7 @@ func (b *Binding) ignoredBy(ignore Ignore) (columns []*Column, err error) {
 
 // boundRule is a rule with the columns that it names.
 type boundRule struct {
-	Rule
+	spec.Rule
 	named map[*Column]bool
 }
 
@@ -156,7 +157,7 @@ func (b *Binding) bindRules(context.Context) error {
 }
 
 // idleness says why a rule has no values to act on in a column, if it has none.
-func idleness(rule Rule, c *Column) (why findings.TermKind, idle bool) {
+func idleness(rule spec.Rule, c *Column) (why findings.TermKind, idle bool) {
 	var set value.Rules
 	rule.Apply(&set)
 	switch Family(c.Form.Type.Kind) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/profile"
 	"github.com/parity/parity/internal/value"
@@ -45,7 +46,7 @@ func newField(column warehouses.Column, sql string, position int) *Field {
 	return &Field{Column: column, Position: position, whole: query.Expr{SQL: sql, Type: column.Type}, holds: column.Type}
 }
 
-func ownColumns(side Side) ([]warehouses.Column, error) {
+func ownColumns(side spec.Side) ([]warehouses.Column, error) {
 	if side.Snapshot != nil {
 		return snapshotColumns(side.Snapshot)
 	}
@@ -63,7 +64,7 @@ func snapshotColumns(p *profile.Profile) (columns []warehouses.Column, err error
 	return columns, nil
 }
 
-func (b *Binding) compute(ctx context.Context, table *Table, computed Computed) error {
+func (b *Binding) compute(ctx context.Context, table *Table, computed spec.Computed) error {
 	enclosed, column, err := table.describe(ctx, computed.Text, "$1")
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func (b *Binding) pairColumns(context.Context) error {
 	return nil
 }
 
-func (b *Binding) pairMapped(mapping Mapping, taken map[*Field]bool) error {
+func (b *Binding) pairMapped(mapping spec.Mapping, taken map[*Field]bool) error {
 	mapped := &Column{Mapped: true}
 	for _, side := range value.Sides {
 		f, err := b.Field(side, mapping.Names[side])

@@ -4,31 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
-// Grouping is columns to group rows by, or one column of times and a period of it.
-type Grouping struct {
-	Columns
-	// Period is an hour, a day, [value.Month], [value.Year], or zero.
-	Period time.Duration
-}
-
-// String writes the grouping as a feature does.
-func (g Grouping) String() string {
-	if g.Period == 0 {
-		return strconv.Quote(g.List)
-	}
-	return fmt.Sprintf("the %s of %q", value.PeriodNames[g.Period], g.List)
-}
-
 // GroupBy finds the columns of a grouping on these sides.
-func (b *Binding) GroupBy(g Grouping, sides ...value.Side) ([]*Column, error) {
+func (b *Binding) GroupBy(g spec.Grouping, sides ...value.Side) ([]*Column, error) {
 	columns, err := b.Find(g.List, sides...)
 	if err != nil || g.Period == 0 {
 		return columns, err

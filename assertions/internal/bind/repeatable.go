@@ -18,7 +18,8 @@ var timeless = strings.Fields(`and or not in is null true false between like ili
 	text varchar string char integer int bigint smallint decimal numeric double float real precision boolean`)
 
 var (
-	sqlWord = regexp.MustCompile("[\\pL_@$][\\pL\\pN_$]*|\"[^\"]*\"|`[^`]*`")
+	quotedText = regexp.MustCompile(`(?s)'(?:[^']|'')*'`)
+	sqlWord    = regexp.MustCompile("[\\pL_@$][\\pL\\pN_$]*|\"[^\"]*\"|`[^`]*`")
 	// relativeTime finds the constants that some engines read as the present.
 	relativeTime = regexp.MustCompile(`(?i)'[^']*\b(now|today|yesterday|tomorrow)\b[^']*'`)
 )
@@ -30,7 +31,7 @@ func (b *Binding) IsRepeatable(side value.Side) bool {
 	if len(b.Scenario.RowWaivers) > 0 { // which may read either side
 		known = append(known, warehouses.ColumnNames(b.Scenario.Sides[side.Other()].Relation.Columns)...)
 	}
-	return !slices.ContainsFunc(b.Scenario.userSQL(side), func(sql string) bool {
+	return !slices.ContainsFunc(b.Scenario.UserSQL(side), func(sql string) bool {
 		return relativeTime.MatchString(sql) || slices.ContainsFunc(wordsOf(sql), func(word string) bool {
 			name, isCall := strings.CutSuffix(word, "(")
 			if isCall {
@@ -54,21 +55,6 @@ func wordsOf(sql string) (words []string) {
 	return words
 }
 
-// userSQL lists the conditions and expressions that the scenario has a side evaluate.
-func (s Scenario) userSQL(side value.Side) []string {
-	texts := slices.Clone(s.Sides[side].Invariants)
-	for _, waiver := range s.RowWaivers {
-		texts = append(texts, waiver.Text)
-	}
-	for _, filter := range s.Sides[side].Filters {
-		texts = append(texts, filter.Text)
-	}
-	for _, computed := range s.Sides[side].Computed {
-		texts = append(texts, computed.Text)
-	}
-	return texts
-}
-
 // Basis describes all that the same steps can mean differently on another day:
 // the sides' columns, the windows, and which waivers are in force.
 func (b *Binding) Basis() (basis []string) {
@@ -88,5 +74,5 @@ func (b *Binding) Basis() (basis []string) {
 			basis = append(basis, fmt.Sprintf("%d %s %q %q %t", term.Kind, term.Side, term.Columns, term.Text, term.Expired))
 		}
 	}
-	return slices.Concat(basis, b.Scenario.userSQL(value.Source), b.Scenario.userSQL(value.Target))
+	return slices.Concat(basis, b.Scenario.UserSQL(value.Source), b.Scenario.UserSQL(value.Target))
 }

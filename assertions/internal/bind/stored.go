@@ -1,10 +1,10 @@
 package bind
 
 import (
-	"context"
 	"slices"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/findings"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
@@ -40,7 +40,7 @@ func (t *Table) Conditions() []string { return slices.Clone(t.where) }
 
 // IsFilteredBy reports whether the table's filters may read a column.
 func (t *Table) IsFilteredBy(name string) bool {
-	return slices.ContainsFunc(t.where, func(sql string) bool { return reads(sql, name) })
+	return slices.ContainsFunc(t.where, func(sql string) bool { return spec.Reads(sql, name) })
 }
 
 // Unfiltered gives all the rows of a side's relation, or nil if only a filtered copy is at hand.
@@ -51,13 +51,6 @@ func (b *Binding) Unfiltered(side value.Side) *Table {
 	}
 	all.where = nil
 	return &all
-}
-
-// Live is how to read a side as it is at some later time.
-type Live struct {
-	// From is the relation, before any pinning.
-	From  string
-	Begin func(context.Context) (warehouses.Session, error)
 }
 
 // Through gives the table as another session of its warehouse sees it, under the name given.

@@ -8,54 +8,12 @@ import (
 	"time"
 
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
 const day = 24 * time.Hour
-
-// Window keeps the rows where a column lies between two bounds. One with
-// no lower bound leaves out only what is recent, and so keeps NULL.
-type Window struct {
-	Line
-	Column string
-	// From and To are inclusive. One that is NULL is no bound.
-	From, To value.Value
-	// Open leaves out To itself.
-	Open bool
-}
-
-func (w Window) String() string {
-	var bounds []string
-	for _, bound := range w.bounds() {
-		bounds = append(bounds, w.Column+" "+bound.operator+" "+bound.value.String())
-	}
-	return strings.Join(bounds, " and ")
-}
-
-// bound is one end of a window.
-type bound struct {
-	operator string
-	value    value.Value
-}
-
-func (w Window) bounds() (bounds []bound) {
-	if !w.From.IsNull() {
-		bounds = append(bounds, bound{">=", w.From})
-	}
-	switch {
-	case w.To.IsNull():
-		return bounds
-	case w.Open:
-		return append(bounds, bound{"<", w.To})
-	}
-	return append(bounds, bound{"<=", w.To})
-}
-
-func (w Window) holds(v value.Value) bool {
-	toEnd := value.Compare(v, w.To)
-	return (w.From.IsNull() || value.Compare(v, w.From) >= 0) && (w.To.IsNull() || toEnd < 0 || toEnd == 0 && !w.Open)
-}
 
 func (b *Binding) bindWindows(context.Context) error {
 	for _, side := range b.Given() {
@@ -63,7 +21,7 @@ func (b *Binding) bindWindows(context.Context) error {
 			if w.IsConvention() && !b.has(w.Column) {
 				continue
 			}
-			if err := b.narrow(side, SQL{Line: w.Line, Text: w.String()}, func() (string, error) { return b.window(side, w) }); err != nil {
+			if err := b.narrow(side, spec.SQL{Line: w.Line, Text: w.String()}, func() (string, error) { return b.window(side, w) }); err != nil {
 				return w.Blame(err)
 			}
 		}
@@ -71,7 +29,7 @@ func (b *Binding) bindWindows(context.Context) error {
 	return nil
 }
 
-func (b *Binding) window(side value.Side, w Window) (condition string, err error) {
+func (b *Binding) window(side value.Side, w spec.Window) (condition string, err error) {
 	found, err := b.Find(w.Column, side)
 	if err != nil {
 		return "", err
@@ -89,7 +47,7 @@ func (b *Binding) window(side value.Side, w Window) (condition string, err error
 		return "", err
 	}
 	if c.IsMasked() {
-		b.redactions = append(b.redactions, condition, blot)
+		b.redactions = append(b.redactions, condition, spec.Blot)
 	}
 	if !w.From.IsNull() {
 		return condition, nil
@@ -101,7 +59,7 @@ func (b *Binding) window(side value.Side, w Window) (condition string, err error
 }
 
 // Within writes the condition that a column lies in a window. A value that cannot be read stays in, to show as a difference.
-func (t *Table) Within(c *Column, w Window) (string, error) {
+func (t *Table) Within(c *Column, w spec.Window) (string, error) {
 	o := t.Operand(c)
 	bounds := warehouses.Type{Kind: warehouses.Timestamp}
 	if w.To.Class == value.Number {
@@ -120,22 +78,22 @@ func (t *Table) Within(c *Column, w Window) (string, error) {
 		return "", errOnlyWholeDays(t, c)
 	}
 	read := c.InForm(value.Form{Type: bounds, Rules: value.Rules{Zones: c.Form.Rules.Zones}})
-	return t.WhereInGo(read, func(cell value.Value) bool { return cell.Class != w.To.Class || w.holds(cell) }), nil
+	return t.WhereInGo(read, func(cell value.Value) bool { return cell.Class != w.To.Class || w.Holds(cell) }), nil
 }
 
 func errOnlyWholeDays(t *Table, c *Column) error {
 	return fmt.Errorf(`the %s column %q is text, which a window can bound only by whole days; give it a type with "is computed as"`, t.Side, c.Name)
 }
 
-func (t *Table) between(e query.Expr, w Window, zone *time.Location) (string, error) {
+func (t *Table) between(e query.Expr, w spec.Window, zone *time.Location) (string, error) {
 	var conditions []string
-	for _, end := range w.bounds() {
+	for _, end := range w.Bounds() {
 		condition := t.compare(e, end)
 		if zone != nil {
 			condition = t.compareLocal(e, end, zone)
 		}
 		if condition == "" {
-			return "", fmt.Errorf("the %s cannot compare with %s", t.Side, end.value)
+			return "", fmt.Errorf("the %s cannot compare with %s", t.Side, end.Value)
 		}
 		conditions = append(conditions, condition)
 	}
@@ -143,38 +101,38 @@ func (t *Table) between(e query.Expr, w Window, zone *time.Location) (string, er
 }
 
 // compare writes the test of one bound, or "" if the engine has no such constant.
-func (t *Table) compare(e query.Expr, end bound) string {
-	if moment := end.value.Time(); e.Type.Kind == warehouses.Date && !moment.Truncate(day).Equal(moment) {
+func (t *Table) compare(e query.Expr, end spec.Bound) string {
+	if moment := end.Value.Time(); e.Type.Kind == warehouses.Date && !moment.Truncate(day).Equal(moment) {
 		// A date is its midnight, so a bound within a day moves to the next midnight.
-		end = bound{strings.Replace(end.operator, "<=", "<", 1), value.OfTime(moment.Truncate(day).Add(day))}
+		end = spec.Bound{Operator: strings.Replace(end.Operator, "<=", "<", 1), Value: value.OfTime(moment.Truncate(day).Add(day))}
 	}
-	return warehouses.Template("$1 $2 $3").Of(e.SQL, end.operator, t.Constant(end.value, e.Type))
+	return warehouses.Template("$1 $2 $3").Of(e.SQL, end.Operator, t.Constant(end.Value, e.Type))
 }
 
 // compareLocal holds local times against an instant. Near a change of the clocks,
 // the times before and after it are each held against a bound of their own.
-func (t *Table) compareLocal(e query.Expr, end bound, zone *time.Location) string {
+func (t *Table) compareLocal(e query.Expr, end spec.Bound, zone *time.Location) string {
 	offsetAt := func(instant time.Time) time.Duration {
 		_, seconds := instant.In(zone).Zone()
 		return time.Duration(seconds) * time.Second
 	}
 	test := func(operator string, local time.Time) string {
-		return t.compare(e, bound{operator, value.OfTime(local)})
+		return t.compare(e, spec.Bound{Operator: operator, Value: value.OfTime(local)})
 	}
-	moment := end.value.Time()
+	moment := end.Value.Time()
 	before, after := offsetAt(moment.Add(-day)), offsetAt(moment.Add(day))
 	if before == after {
-		return test(end.operator, moment.Add(after))
+		return test(end.Operator, moment.Add(after))
 	}
 	change, _ := moment.Add(day).In(zone).ZoneBounds()
 	return warehouses.Template("($1 AND $2 OR $3 AND $4)").Of(
-		test("<", change.Add(after)), test(end.operator, moment.Add(before)),
-		test(">=", change.Add(after)), test(end.operator, moment.Add(after)))
+		test("<", change.Add(after)), test(end.Operator, moment.Add(before)),
+		test(">=", change.Add(after)), test(end.Operator, moment.Add(after)))
 }
 
 // textWindow compares a server's ISO dates, such as partition columns often hold, as
 // text. That misplaces a time in another zone, so one near a bound is an error.
-func (b *Binding) textWindow(t *Table, c *Column, w Window) (string, error) {
+func (b *Binding) textWindow(t *Table, c *Column, w spec.Window) (string, error) {
 	if !w.Open || !w.To.IsDate() || !w.From.IsNull() && !w.From.IsDate() {
 		return "", errOnlyWholeDays(t, c)
 	}
@@ -183,9 +141,9 @@ func (b *Binding) textWindow(t *Table, c *Column, w Window) (string, error) {
 		return sql + " " + operator + " " + t.Dialect.Text(date.Format(time.DateOnly))
 	}
 	var inside, nearBounds []string
-	for _, end := range w.bounds() {
-		date := end.value.Time()
-		inside = append(inside, test(end.operator, date))
+	for _, end := range w.Bounds() {
+		date := end.Value.Time()
+		inside = append(inside, test(end.Operator, date))
 		nearBounds = append(nearBounds, test(">=", date.Add(-day))+" AND "+test("<", date.Add(day)))
 	}
 	inUTC := "NOT " + like(sql, "____-__-__%:%")
@@ -197,7 +155,7 @@ func (b *Binding) textWindow(t *Table, c *Column, w Window) (string, error) {
 	b.Guards = append(b.Guards, Guard{Rows: t.Where(near).Where("NOT (" + inUTC + ")"), Err: w.Blame(fmt.Errorf(
 		`the %s column %q is text with times outside UTC, which a window cannot bound; give it a type with "is computed as"`, t.Side, c.Name))})
 	if c.IsMasked() {
-		b.redactions = append(b.redactions, near, blot)
+		b.redactions = append(b.redactions, near, spec.Blot)
 	}
 	return query.Any(strings.Join(inside, " AND "), "NOT ("+startsWithDate(sql)+")"), nil
 }

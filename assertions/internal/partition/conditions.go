@@ -7,6 +7,7 @@ import (
 
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/query"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
@@ -118,7 +119,7 @@ func (s Scheme) allBut(table *bind.Table, names []string) string {
 
 // within selects the times from one up to another, either of which may be NULL for no bound.
 func (s Scheme) within(table *bind.Table, from, to value.Value) string {
-	condition, err := table.Within(s.Stored, bind.Window{From: from, To: to, Open: true})
+	condition, err := table.Within(s.Stored, spec.Window{From: from, To: to, Open: true})
 	if err != nil {
 		return ""
 	}

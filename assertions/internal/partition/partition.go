@@ -17,13 +17,14 @@ import (
 	"github.com/parity/parity/assertions/internal/bind"
 	"github.com/parity/parity/assertions/internal/query"
 	"github.com/parity/parity/assertions/internal/rowdiff"
+	"github.com/parity/parity/assertions/internal/spec"
 	"github.com/parity/parity/internal/value"
 	"github.com/parity/parity/warehouses"
 )
 
 // Scheme is how rows are sorted into partitions. With no column, all are in one.
 type Scheme struct {
-	bind.Grouping
+	spec.Grouping
 	// Stored is the column as the tables hold it, and Column its values or their periods.
 	Stored, Column *bind.Column
 }
@@ -39,7 +40,7 @@ const (
 )
 
 // NewScheme resolves a partitioning on these sides.
-func NewScheme(b *bind.Binding, by bind.Grouping, sides ...value.Side) (Scheme, error) {
+func NewScheme(b *bind.Binding, by spec.Grouping, sides ...value.Side) (Scheme, error) {
 	columns, err := b.Find(by.List, sides...)
 	if err != nil || columns == nil {
 		return Scheme{}, by.Blame(err)

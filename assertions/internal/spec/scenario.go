@@ -1,9 +1,11 @@
-// Package bind resolves a scenario against its two relations: it pairs and types
-// the columns, and writes the filters. What it makes does not change afterwards.
-package bind
+// Package spec is a scenario as its steps state it, and what follows from that before any table is seen.
+package spec
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/parity/parity/assertions/internal/query"
@@ -54,8 +56,8 @@ type Scenario struct {
 	OtherTable func(ctx context.Context, side value.Side, name string) (warehouses.Relation, error)
 	Tuning     Tuning
 
-	// maskedAliases are the sides' own names for masked columns.
-	maskedAliases []string
+	// MaskedAliases are the sides' own names for masked columns.
+	MaskedAliases []string
 }
 
 // Tuning lets a test reach with a small table what only large ones do. Zero is the usual value.
@@ -167,4 +169,44 @@ type Rule struct {
 	Apply func(*value.Rules)
 	// Precedence is lower for a convention than for a scenario's own rule, and the higher wins.
 	Precedence int
+}
+
+// IsConvention reports whether the line is one of the conventions', whose steps apply only where they fit.
+func (l Line) IsConvention() bool { return l < 0 }
+
+// Grouping is columns to group rows by, or one column of times and a period of it.
+type Grouping struct {
+	Columns
+	// Period is an hour, a day, [value.Month], [value.Year], or zero.
+	Period time.Duration
+}
+
+// String writes the grouping as a feature does.
+func (g Grouping) String() string {
+	if g.Period == 0 {
+		return strconv.Quote(g.List)
+	}
+	return fmt.Sprintf("the %s of %q", value.PeriodNames[g.Period], g.List)
+}
+
+// UserSQL lists the conditions and expressions that the scenario has a side evaluate.
+func (s Scenario) UserSQL(side value.Side) []string {
+	texts := slices.Clone(s.Sides[side].Invariants)
+	for _, waiver := range s.RowWaivers {
+		texts = append(texts, waiver.Text)
+	}
+	for _, filter := range s.Sides[side].Filters {
+		texts = append(texts, filter.Text)
+	}
+	for _, computed := range s.Sides[side].Computed {
+		texts = append(texts, computed.Text)
+	}
+	return texts
+}
+
+// Live is how to read a side as it is at some later time.
+type Live struct {
+	// From is the relation, before any pinning.
+	From  string
+	Begin func(context.Context) (warehouses.Session, error)
 }

@@ -1,4 +1,5 @@
-package runner
+// Package checkfiles names the files that single checks write, and clears those of earlier runs.
+package checkfiles
 
 import (
 	"bytes"
@@ -22,13 +23,13 @@ const checkFileName = `[\pL\pN-]*-line-\d+-[0-9a-f]{6}`
 
 var (
 	unsafeInFileName = regexp.MustCompile(`[^\pL\pN]+`)
-	// differencesName matches what differencesPath gives. The embedded engine adds the prefix while it writes.
+	// differencesName matches what DifferencesPath gives. The embedded engine adds the prefix while it writes.
 	differencesName = regexp.MustCompile(`^(tmp_)?` + checkFileName + `\.(csv|parquet)$`)
 )
 
-// differencesPath names the file for the rows that a step finds to differ.
-func (o *Options) differencesPath(file string, scenario *steps.Scenario, step steps.Step) string {
-	return filepath.Join(o.Differences, nameOfCheck(file, scenario, step)+"."+o.DifferencesFormat)
+// DifferencesPath names the file for the rows that a step finds to differ.
+func DifferencesPath(dir, format, file string, scenario *steps.Scenario, step steps.Step) string {
+	return filepath.Join(dir, nameOfCheck(file, scenario, step)+"."+format)
 }
 
 // nameOfCheck names a step's files, apart from those of any other.
@@ -38,8 +39,8 @@ func nameOfCheck(file string, scenario *steps.Scenario, step steps.Step) string 
 	return fmt.Sprintf("%.60s-line-%d-%x", title, step.Line, place[:3])
 }
 
-// clearDifferences removes the files that earlier runs wrote in a folder, and no other.
-func clearDifferences(dir string) error {
+// ClearDifferences removes the files that earlier runs wrote in a folder, and no other.
+func ClearDifferences(dir string) error {
 	return clearFolder("--differences", dir, func(name, path string) bool {
 		return differencesName.MatchString(name) && (strings.HasPrefix(name, "tmp_") || holdsDifferences(path))
 	})
@@ -82,8 +83,8 @@ func holdsDifferences(path string) bool {
 	return columns.ColumnIndexByName("difference") == 0 && columns.ColumnIndexByName("changed_columns") == 1
 }
 
-// differencesReplaceable fails if a file is still there once the earlier differences are cleared.
-func differencesReplaceable(path string) error {
+// DifferencesReplaceable fails if a file is still there once the earlier differences are cleared.
+func DifferencesReplaceable(path string) error {
 	start, err := report.StartOf(path)
 	if len(start) > 0 {
 		return fmt.Errorf("--differences: %s does not hold Parity's differences, so it was left as it is; name another folder, or remove it", path)

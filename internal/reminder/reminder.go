@@ -1,4 +1,5 @@
-package runner
+// Package reminder says at intervals what slow work is waiting for.
+package reminder
 
 import (
 	"cmp"
@@ -10,8 +11,8 @@ import (
 	"github.com/parity/parity/internal/value"
 )
 
-// defaultReminder is how long a scenario may be silent.
-const defaultReminder = 30 * time.Second
+// defaultInterval is how long a scenario may be silent.
+const defaultInterval = 30 * time.Second
 
 // Reminder says at intervals what a piece of work is waiting for.
 type Reminder struct {
@@ -20,10 +21,9 @@ type Reminder struct {
 	timer   *time.Timer // nil once stopped
 }
 
-// Remind starts reminding of the work with this name. The caller stops it.
-func (p *Pool) Remind(work string) *Reminder {
-	interval, started := cmp.Or(p.options.RemindEvery, defaultReminder), time.Now()
-	say := p.options.Waiting
+// Start starts reminding of the work with this name, by default on the standard error. The caller stops it.
+func Start(work string, every time.Duration, say func(line string)) *Reminder {
+	interval, started := cmp.Or(every, defaultInterval), time.Now()
 	if say == nil {
 		say = func(line string) { fmt.Fprintln(os.Stderr, line) }
 	}
@@ -46,11 +46,11 @@ func (p *Pool) Remind(work string) *Reminder {
 
 // WaitsFor sets what the work is now waiting for.
 func (r *Reminder) WaitsFor(format string, arguments ...any) {
-	r.follow(func() string { return fmt.Sprintf(format, arguments...) })
+	r.Follow(func() string { return fmt.Sprintf(format, arguments...) })
 }
 
-// follow is WaitsFor for a subject that changes. It is called from another goroutine.
-func (r *Reminder) follow(subject func() string) {
+// Follow is WaitsFor for a subject that changes. It is called from another goroutine.
+func (r *Reminder) Follow(subject func() string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.subject = subject

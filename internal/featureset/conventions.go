@@ -1,4 +1,4 @@
-package runner
+package featureset
 
 import (
 	"errors"
@@ -27,14 +27,14 @@ func newFeatureReader(fsys fs.FS, now time.Time, othersDefineSteps bool) *featur
 	return &featureReader{Reader: steps.Reader{Now: now, OthersDefineSteps: othersDefineSteps}, fsys: fsys, conventions: map[string][]*steps.Conventions{}}
 }
 
-// conventionsError is a fault in a conventions file. It stops a run, since no feature below it can be read.
-type conventionsError struct {
-	path string
-	err  error
+// ConventionsError is a fault in a conventions file. It stops a run, since no feature below it can be read.
+type ConventionsError struct {
+	Path string
+	Err  error
 }
 
-func (e *conventionsError) Error() string {
-	return fmt.Sprintf("%s: %s", report.Scenario{File: e.path}.Place(lineOf(e.err, 0)), e.err)
+func (e *ConventionsError) Error() string {
+	return fmt.Sprintf("%s: %s", report.Scenario{File: e.Path}.Place(LineOf(e.Err, 0)), e.Err)
 }
 
 func (r *featureReader) open(path string) (fs.File, error) {
@@ -64,7 +64,7 @@ func (r *featureReader) conventionsFor(dir string) ([]*steps.Conventions, error)
 	if err == nil {
 		all = append(slices.Clone(all), own)
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, &conventionsError{path, err}
+		return nil, &ConventionsError{path, err}
 	}
 	r.conventions[absolute] = all
 	return all, nil
@@ -126,6 +126,16 @@ func (r *featureReader) withFolder(files []File, dir string) ([]File, error) {
 	return files, nil
 }
 
+// ReaderFor gives the reader of a feature on disk, some of whose steps others define.
+func ReaderFor(path string) (steps.Reader, error) {
+	return newFeatureReader(nil, time.Now(), true).readerFor(path)
+}
+
+// Around adds to some features all others in or below the folder of a file.
+func Around(fsys fs.FS, files []File, path string) ([]File, error) {
+	return newFeatureReader(fsys, time.Now(), true).withFolder(files, filepath.Dir(path))
+}
+
 // absolute gives a path from the root, or as it is if the current folder is unknown.
 func absolute(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
@@ -134,7 +144,8 @@ func absolute(path string) string {
 	return path
 }
 
-func isWithin(path, dir string) bool {
+// IsWithin reports whether a path is in or below a folder that is given from the root.
+func IsWithin(path, dir string) bool {
 	relative, err := filepath.Rel(dir, absolute(path))
 	return err == nil && filepath.IsLocal(relative)
 }
@@ -160,15 +171,16 @@ func ReadSuite(dir, featuresDir string) (suite Suite, err error) {
 
 // HasCoverage reports whether a scenario expects every source table to be checked.
 func (s Suite) HasCoverage() bool {
-	return slices.ContainsFunc(s.Files, func(file File) bool { return slices.ContainsFunc(file.scenarios(), checksCoverage) })
+	return slices.ContainsFunc(s.Files, func(file File) bool { return slices.ContainsFunc(file.Scenarios(), ChecksCoverage) })
 }
 
-func checksCoverage(scenario *steps.Scenario) bool {
+// ChecksCoverage reports whether a scenario expects every source table to be checked.
+func ChecksCoverage(scenario *steps.Scenario) bool {
 	return slices.ContainsFunc(scenario.Steps, func(step steps.Step) bool { return step.Tables == steps.TablesAreChecked })
 }
 
-// scenarios gives all of a file's scenarios, and none if it cannot be read.
-func (f File) scenarios() []*steps.Scenario {
+// Scenarios gives all of a file's scenarios, and none if it cannot be read.
+func (f File) Scenarios() []*steps.Scenario {
 	if f.Err != nil {
 		return nil
 	}

@@ -1,4 +1,5 @@
-package runner
+// Package interrupt turns the signals that end a run into a cancellation.
+package interrupt
 
 import (
 	"context"
@@ -8,10 +9,10 @@ import (
 	"syscall"
 )
 
-// Interruptible gives a context that Ctrl-C, SIGTERM and SIGHUP cancel. A second
+// Context gives a context that Ctrl-C, SIGTERM and SIGHUP cancel. A second
 // Ctrl-C or SIGTERM ends the process at once. A second SIGHUP does not, since a
 // closing terminal sends two.
-func Interruptible(parent context.Context) (ctx context.Context, stop func()) {
+func Context(parent context.Context) (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	interrupts, hangups := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
