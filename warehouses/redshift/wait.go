@@ -38,7 +38,7 @@ func (s *session) watchWait(ctx context.Context, end context.CancelCauseFunc) (s
 func (s *session) stillWaiting(ctx context.Context, waited time.Duration) error {
 	conn, err := pgwire.Connect(ctx, s.server, func(context.Context, *pgwire.Conn) error { return nil })
 	if err != nil {
-		return nil //nolint:nilerr // the statement's own connection reports a server that is gone
+		return nil // the statement's own connection reports a server that is gone
 	}
 	defer conn.Close()
 	finds := func(query string) bool {
