@@ -51,6 +51,9 @@ func textTypeOf(t warehouses.Type) textType {
 
 // IsRespelt reports whether texts of a type may be spelt anew to be compared at another.
 func IsRespelt(own, form warehouses.Type) bool {
+	if own.Kind == warehouses.Other { // a copy holds it as plain text
+		return textTypeOf(form) != plainText
+	}
 	return own.Kind == warehouses.Text && textTypeOf(own) < textTypeOf(form)
 }
 
