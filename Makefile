@@ -29,6 +29,7 @@ test-servers:
 test-engines:
 	$(WITH) postgres mysql8 mysql9 mariadb -- $(TEST) ./warehouses/mysql ./internal/testkit/soak -skip NearMissesInLarge
 	$(WITH) s3 glue azurite seaweedfs deltalake pyiceberg -- $(TEST) ./fixtures/... ./warehouses/abfss ./warehouses/iceberg ./warehouses/glue
+	$(WITH) postgres -- $(TEST) ./cmd/parity -run TestAnEstate -tables-per-schema 60
 	$(WITH) zetasql -- $(TEST) -run ZetaSQL ./warehouses/bigquery
 	$(WITH) spark -- $(TEST) -p 1 ./warehouses/spark ./warehouses/databricks
 	PARITY_TEST_SPARK_WORKERS=2 $(WITH) spark -- $(TEST) -run FloatNoise ./warehouses/spark

@@ -85,7 +85,7 @@ func (r Reader) ReadConventions(file io.Reader, path, dir string) (*Conventions,
 		step := Step{Text: source.Text, Line: c.lineOf[source.AstNodeIds[0]]}
 		err := r.readStep(trial, &step, source)
 		if err == nil && step.Expects {
-			err = errors.New("the Background of the conventions holds only Given steps; put this one under a Scenario:")
+			err = errors.New("the Background of the conventions holds only Given steps; put this one in a scenario")
 		}
 		if err == nil && slices.ContainsFunc(trial.Inputs[:], func(in Input) bool { return in.Kind != NoInput }) {
 			err = errors.New("each feature names its own tables, files and queries, so this step cannot be a convention")

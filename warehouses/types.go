@@ -143,7 +143,7 @@ type Written struct {
 	// Merges, if set, reports whether cells that differ are one number, as 1.1 and
 	// 1.10 are. As a key, such a column is text. A call scans the column in the
 	// relation's session. Where it is nil, no cells merge.
-	Merges func(ctx context.Context) (bool, error)
+	Merges func(ctx context.Context) (bool, error) `json:"-"`
 }
 
 // Spelling settles the ways of writing a value that could be read two ways.

@@ -98,11 +98,6 @@ var ErrTransient = errors.New("temporary failure")
 // ErrOverflow marks a statement that failed because a number outgrew its type.
 var ErrOverflow = errors.New("a number is out of range")
 
-// Lister is a session that can list the tables and views of its default schema.
-type Lister interface {
-	Tables(ctx context.Context) ([]string, error)
-}
-
 // TimeTraveler is a session that can read a table as it was.
 type TimeTraveler interface {
 	// Now reads the server's clock.

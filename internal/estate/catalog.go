@@ -34,9 +34,7 @@ type Catalog struct {
 // Open lists the schemas, unless they have been listed.
 func (l *Listing) Open(ctx context.Context, session warehouses.Session) (*Catalog, error) {
 	engine, ok := session.(warehouses.Catalog)
-	if lister, lists := session.(warehouses.Lister); !ok && lists {
-		engine = oneSchema{lister}
-	} else if !ok {
+	if !ok {
 		return nil, errors.New("this warehouse's tables cannot be listed")
 	}
 	l.mutex.Lock()
@@ -49,22 +47,6 @@ func (l *Listing) Open(ctx context.Context, session warehouses.Session) (*Catalo
 		l.schemas, l.index, l.content = schemas, naming.IndexOf(schemaNames(schemas)), map[string]*schemaContent{}
 	}
 	return &Catalog{listing: l, engine: engine}, nil
-}
-
-// oneSchema is the catalog of an engine that has tables and no schemas.
-type oneSchema struct{ warehouses.Lister }
-
-func (oneSchema) Schemas(context.Context) ([]warehouses.Schema, error) {
-	return []warehouses.Schema{{Default: true}}, nil
-}
-
-func (o oneSchema) TablesIn(ctx context.Context, _ []string) ([]warehouses.Table, error) {
-	names, err := o.Tables(ctx)
-	tables := make([]warehouses.Table, len(names))
-	for i, name := range names {
-		tables[i].Name = name
-	}
-	return tables, err
 }
 
 func schemaNames(schemas []warehouses.Schema) []string {

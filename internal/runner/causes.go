@@ -20,10 +20,10 @@ func (e *Execution) causes() (causes []summary.Cause) {
 		causes = append(causes, errorCause(e.err, e.result.Message))
 	}
 	for i, step := range e.scenario.Steps {
-		switch outcome := e.findings[i]; {
-		case outcome.Status == findings.Errored:
+		switch outcome := e.findings[i]; outcome.Status {
+		case findings.Errored:
 			causes = append(causes, errorCause(outcome.Err, e.scrub(outcome.Message)))
-		case outcome.Status == findings.Failed:
+		case findings.Failed:
 			causes = append(causes, e.failureCauses(i, step)...)
 		}
 	}

@@ -82,15 +82,6 @@ func (s *session) AsOf(from string, at time.Time) string {
 	return trinosql.AsOf(from, at)
 }
 
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	tables, err := s.TablesIn(ctx, []string{s.database})
-	names := make([]string, len(tables))
-	for i, table := range tables {
-		names[i] = table.Name
-	}
-	return names, err
-}
-
 func (s *session) Schemas(ctx context.Context) (schemas []warehouses.Schema, err error) {
 	pages := athena.NewListDatabasesPaginator(s.client, &athena.ListDatabasesInput{CatalogName: &s.catalog, WorkGroup: &s.workgroup})
 	for pages.HasMorePages() {

@@ -146,14 +146,6 @@ func (s *session) size(ctx context.Context, reference *api.TableReference) (int6
 	return table.NumBytes, nil
 }
 
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	if s.dataset == "" {
-		return nil, errors.New("the URL names no dataset to list: write bigquery://PROJECT/DATASET")
-	}
-	names, err := s.tablesOf(ctx, s.project, s.dataset)
-	return slices.DeleteFunc(names, stagedName.MatchString), err
-}
-
 const namesPerPage = 1000
 
 func (s *session) tablesOf(ctx context.Context, project, dataset string) ([]string, error) {

@@ -13,6 +13,7 @@ import (
 
 	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 var orders = []string{
@@ -53,7 +54,7 @@ func TestNames(t *testing.T) {
 	}
 	_, err := table(t, s, "Twin")
 	expectError(t, err, "spell it exactly")
-	if names, err := s.Tables(t.Context()); err != nil || !slices.Equal(names, []string{"Orders", "TWIN", "a", "twin", "two words"}) {
+	if names, err := warehousetest.TableNames(t.Context(), s); err != nil || !slices.Equal(names, []string{"Orders", "TWIN", "a", "twin", "two words"}) {
 		t.Errorf("listed %q, %v", names, err)
 	}
 }

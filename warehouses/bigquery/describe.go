@@ -50,16 +50,19 @@ func demandsFilter(table *api.Table) bool {
 	return table.RequirePartitionFilter || table.TimePartitioning != nil && table.TimePartitioning.RequirePartitionFilter
 }
 
-// describeView prefers a dry run, since a view's stored schema does not follow
-// its tables. One of those may demand a filter, and the stored schema is then all there is.
+// describeView asks by a dry run, since a view's stored schema does not follow its tables. One of
+// those may demand a filter, which a condition on each column that may be a partition's then meets.
 func (s *session) describeView(ctx context.Context, relation *warehouses.Relation, table *api.Table) error {
 	plan, err := s.dryRun(ctx, "SELECT * FROM "+relation.From+" WHERE FALSE LIMIT 0")
-	relation.Columns = columnsOf(plan.columns)
-	refused, ok := errors.AsType[*refusal](err)
-	if !ok || refused.reason != "invalidQuery" || table.Schema == nil {
-		return err
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.reason == "invalidQuery" && table.Schema != nil {
+		conditions := []string{"TRUE"}
+		for _, column := range columnsOf(table.Schema.Fields) {
+			if column.Type.Kind.IsInstant() || column.Type.Kind == warehouses.Integer {
+				conditions = append(conditions, dialect.Name(column.Name)+" IS NULL")
+			}
+		}
+		plan, err = s.dryRun(ctx, "SELECT * FROM "+relation.From+" WHERE "+strings.Join(conditions, " AND "))
 	}
-	relation.Columns = columnsOf(table.Schema.Fields)
-	relation.Notes = []string{"BigQuery would not describe the view without a filter, so these are the columns that it had when it was last defined"}
-	return nil
+	relation.Columns = columnsOf(plan.columns)
+	return err
 }

@@ -14,6 +14,7 @@ import (
 
 	standin "github.com/parity/parity/internal/testkit/standins/bigquery"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func sampleRows(t *testing.T, note string) array.RecordReader {
@@ -105,7 +106,7 @@ func TestStagedTablesAreNotListed(t *testing.T) {
 	s := begin(t, config)
 	_, err := s.Stage(t.Context(), sampleRows(t, "a"))
 	check(t, err)
-	if names, err := s.Tables(t.Context()); len(names) != 1 || err != nil {
+	if names, err := warehousetest.TableNames(t.Context(), s); len(names) != 1 || err != nil {
 		t.Errorf("listed %q, %v", names, err)
 	}
 }

@@ -77,9 +77,3 @@ func (w *workspace) size(ctx context.Context, table string) (bytes int64, err er
 		w.catalog).Scan(&bytes)
 	return bytes, explain(ctx, err)
 }
-
-func (w *workspace) Tables(ctx context.Context) ([]string, error) {
-	names, err := w.texts(ctx, `SELECT table_name FROM information_schema.tables
-		WHERE table_schema = 'main' AND table_catalog = `+dialect.Text(w.catalog)+` ORDER BY 1`)
-	return slices.Concat(names...), err
-}

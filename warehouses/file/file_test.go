@@ -12,6 +12,7 @@ import (
 	"github.com/parity/parity/warehouses"
 	"github.com/parity/parity/warehouses/duckdb"
 	_ "github.com/parity/parity/warehouses/file"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func check(t *testing.T, err error) {
@@ -45,7 +46,7 @@ func begin(t *testing.T) warehouses.Session {
 
 func TestTables(t *testing.T) {
 	session := begin(t)
-	tables, err := session.(warehouses.Lister).Tables(t.Context())
+	tables, err := warehousetest.TableNames(t.Context(), session)
 	if got := fmt.Sprint(tables, err); got != "[Orders events sales twice] <nil>" {
 		t.Errorf("the tables are %s", got)
 	}

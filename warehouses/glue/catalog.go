@@ -79,15 +79,6 @@ func (s *session) describe(ctx context.Context, t table) warehouses.Table {
 	return described
 }
 
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	entries, err := s.catalog.tablesOf(ctx, s.catalog.database)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = aws.ToString(entry.Name)
-	}
-	return names, err
-}
-
 // tablesOf lists a database's entries in the order of their names.
 func (c *catalog) tablesOf(ctx context.Context, database string) ([]types.Table, error) {
 	entries, err := allPages(func(token *string) ([]types.Table, *string, error) {

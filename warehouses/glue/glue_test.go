@@ -11,6 +11,7 @@ import (
 
 	"github.com/parity/parity/internal/testkit/awstest"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func gzipped(text string) string {
@@ -105,7 +106,7 @@ func TestTablesAreReadAsDeclared(t *testing.T) {
 			}
 		})
 	}
-	if tables, err := w.(warehouses.Lister).Tables(t.Context()); err != nil || len(tables) != 8 {
+	if tables, err := warehousetest.TableNames(t.Context(), w); err != nil || len(tables) != 8 {
 		t.Errorf("got the tables %v, %v; want 8", tables, err)
 	}
 	if _, err := w.Table(t.Context(), warehouses.Name{{Text: database.Name}, {Text: "absent"}}); !errors.Is(err, warehouses.ErrNoTable) {

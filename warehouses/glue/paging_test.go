@@ -56,7 +56,7 @@ func TestEveryPageOfPartitionsIsReadOrNone(t *testing.T) {
 
 func TestEveryPageOfTablesIsRead(t *testing.T) {
 	s := session{catalog: pagedCatalog(t, map[string]string{"": `{"TableList": [{"Name": "b"}], "NextToken": "2"}`, "2": `{"TableList": [{"Name": "a"}]}`})}
-	if tables, err := s.Tables(t.Context()); err != nil || fmt.Sprint(tables) != "[a b]" {
+	if tables, err := namesIn(t, &s); err != nil || fmt.Sprint(tables) != "[a b]" {
 		t.Errorf("got %v, %v", tables, err)
 	}
 }
@@ -75,8 +75,17 @@ func TestThrottlingIsRetriedAndAnExpiredTokenIsNot(t *testing.T) {
 			w.WriteHeader(http.StatusBadRequest)
 			fmt.Fprintf(w, `{"__type": %q, "message": "No."}`, code)
 		})}
-		if got := fmt.Sprint(s.Tables(t.Context())); got != want {
+		if got := fmt.Sprint(namesIn(t, &s)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+
+func namesIn(t *testing.T, s *session) (names []string, err error) {
+	entries, err := s.catalog.tablesOf(t.Context(), "db")
+	for _, entry := range entries {
+		names = append(names, *entry.Name)
+	}
+	return names, err
 }

@@ -2,7 +2,6 @@ package iceberg
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -45,13 +44,6 @@ func (s *session) TablesIn(ctx context.Context, schemas []string) (tables []ware
 		}
 	}
 	return tables, context.Cause(ctx)
-}
-
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	if s.catalog.namespace == nil {
-		return nil, errors.New("the URL names no namespace; add one, as in ?namespace=sales")
-	}
-	return s.namesIn(ctx, s.catalog.namespace)
 }
 
 func (s *session) namesIn(ctx context.Context, namespace []string) (names []string, _ error) {

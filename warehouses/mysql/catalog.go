@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -115,14 +114,6 @@ func (s *session) withStorage(ctx context.Context, relation warehouses.Relation,
 		}
 	}
 	return relation, err
-}
-
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	if s.warehouse.driver.DBName == "" {
-		return nil, errors.New("to list tables, end the URL with /DATABASE")
-	}
-	names, err := s.texts(ctx, tableNames(s.warehouse.driver.DBName))
-	return slices.Concat(names...), err
 }
 
 func (s *session) Schemas(ctx context.Context) ([]warehouses.Schema, error) {

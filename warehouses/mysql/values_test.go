@@ -61,7 +61,7 @@ func (s *server) createTraps(table string, second bool) {
 }
 
 func TestEachTrapIsFoundAlone(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *server) {
+	onEachServer(t, func(_ *testing.T, s *server) {
 		s.createTraps("kept", false)
 		s.createTraps("damaged", true)
 		var scenarios []string
@@ -86,7 +86,7 @@ func TestEachTrapIsFoundAlone(t *testing.T) {
 }
 
 func TestTrapsMatchThemselvesInRowsThatAreFetched(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *server) {
+	onEachServer(t, func(_ *testing.T, s *server) {
 		s.createTraps("kept", false)
 		s.createTraps("copied", false)
 		s.exec("UPDATE copied SET always = 1")
@@ -118,7 +118,7 @@ func TestTrapsMatchThemselvesInRowsThatAreFetched(t *testing.T) {
 }
 
 func TestGroupsAreToldApartByTheirValues(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *server) {
+	onEachServer(t, func(_ *testing.T, s *server) {
 		s.createTraps("kept", false)
 		s.createTraps("damaged", true)
 		steps := "Given the source table \"kept\"\nAnd the target warehouse \"same\"\nAnd the target table \"damaged\"\n"
@@ -133,7 +133,7 @@ func TestGroupsAreToldApartByTheirValues(t *testing.T) {
 }
 
 func TestAZeroDateIsNotNull(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *server) {
+	onEachServer(t, func(_ *testing.T, s *server) {
 		s.exec(`CREATE TABLE zero (id INT PRIMARY KEY, day DATETIME NOT NULL); INSERT INTO zero VALUES (1, '0000-00-00');
 			CREATE TABLE absent AS SELECT 1 AS id, CAST(NULL AS DATETIME) AS day`)
 		s.run(`Given the source table "zero"
@@ -164,7 +164,7 @@ func TestValuesPastMaxAllowedPacketNeverPassForEqual(t *testing.T) {
 }
 
 func TestBytesThatAreNoTextAreRefused(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *server) {
+	onEachServer(t, func(_ *testing.T, s *server) {
 		s.exec("CREATE TABLE t (note VARCHAR(9) CHARACTER SET cp1250); INSERT INTO t VALUES (X'81')")
 		against := func(source, expectation string) string {
 			return "Given the source " + source + "\nAnd the target query:\n\"\"\"\nSELECT '?' AS note\n\"\"\"\n# expect: " + expectation + "\nThen the rows match"

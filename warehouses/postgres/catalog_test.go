@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func TestNamesResolveWithoutRegardToCase(t *testing.T) {
@@ -59,7 +60,7 @@ func TestCatalogKnowsKeysSizesAndPartitions(t *testing.T) {
 		t.Errorf("a view has a size, or fails with %v", err)
 	}
 
-	names, err := session.(warehouses.Lister).Tables(t.Context())
+	names, err := warehousetest.TableNames(t.Context(), session)
 	must(t, err)
 	wantEqual(t, names, []string{"events", "recent"})
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/parity/parity/warehouses"
@@ -13,12 +12,6 @@ import (
 // listed leaves out partitions, whose rows their parent has, and what belongs to an extension or to Parity.
 var listed = readable + ` AND NOT c.relispartition AND c.relname !~ '` + stagedName.String() + `'
 	AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e'))`
-
-// Tables implements [warehouses.Lister].
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	names, err := s.conn.Strings(ctx, `SELECT c.relname`+listed+` AND n.nspname = current_schema() ORDER BY 1`)
-	return slices.Concat(names...), err
-}
 
 // Schemas implements [warehouses.Catalog]. It also lists those that the role may
 // not use, so that their tables are known to be unchecked.

@@ -99,8 +99,3 @@ func (s *session) size(ctx context.Context, from, schema, table string) (int64, 
 	}
 	return 0, err
 }
-
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	rows, err := s.conn.Strings(ctx, "SELECT table_name FROM svv_tables WHERE table_schema = "+dialect.Text(s.searchPath[0])+" ORDER BY 1")
-	return slices.DeleteFunc(slices.Concat(rows...), isStorage), err
-}

@@ -143,7 +143,7 @@ func TestCatalog(t *testing.T) {
 	if _, err := table(t, session, "hidden"); !errors.Is(err, warehouses.ErrNoTable) {
 		t.Errorf("a table off the search path gives %v", err)
 	}
-	names, err := session.(warehouses.Lister).Tables(t.Context())
+	names, err := warehousetest.TableNames(t.Context(), session)
 	must(t, err)
 	wantEqual(t, names, []string{"Empty", "orders", "recent"})
 }

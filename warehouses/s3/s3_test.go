@@ -9,6 +9,7 @@ import (
 	"github.com/parity/parity/internal/testkit/awstest"
 	"github.com/parity/parity/warehouses"
 	_ "github.com/parity/parity/warehouses/s3"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func files(t *testing.T, w warehouses.Workspace, location string) (warehouses.Relation, error) {
@@ -67,7 +68,7 @@ func TestTables(t *testing.T) {
 	bucket := awstest.NewBucket(t)
 	bucket.Put(map[string]string{"People.csv": "id\n1\n", "sales/orders/part.csv": "id\n2\n", "twice.csv": "id\n3\n", "twice.json": `{"id": 4}`, "notes.md": "x"})
 	w := awstest.Begin(t, bucket.Config(""))
-	if tables, err := w.(warehouses.Lister).Tables(t.Context()); err != nil || fmt.Sprint(tables) != "[People sales twice]" {
+	if tables, err := warehousetest.TableNames(t.Context(), w); err != nil || fmt.Sprint(tables) != "[People sales twice]" {
 		t.Errorf("got the tables %v, %v", tables, err)
 	}
 	table := func(text string) (warehouses.Relation, error) {

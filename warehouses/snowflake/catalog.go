@@ -131,16 +131,3 @@ func (s *session) size(ctx context.Context, table path) (int64, error) {
 	}
 	return 0, fmt.Errorf("%s has no stored size; it may be a view", table)
 }
-
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	schema, _, err := s.qualify(ctx, nil, 2)
-	if err != nil {
-		return nil, err
-	}
-	const mostShown = 10_000
-	names, err := s.objects(ctx, schema, "%", "name")
-	if len(names) >= mostShown {
-		return nil, fmt.Errorf("%s has %d or more tables and views, and Snowflake shows no more", schema, mostShown)
-	}
-	return slices.Concat(names...), err
-}

@@ -8,6 +8,7 @@ import (
 
 	standin "github.com/parity/parity/internal/testkit/standins/snowflake"
 	"github.com/parity/parity/warehouses"
+	"github.com/parity/parity/warehouses/warehousetest"
 )
 
 func TestNamesResolve(t *testing.T) {
@@ -34,7 +35,7 @@ func TestNamesResolve(t *testing.T) {
 	}
 	_, err := tableNamed(t, s, "twin")
 	failsWith(t, err, "spell it exactly")
-	tables, err := s.Tables(t.Context())
+	tables, err := warehousetest.TableNames(t.Context(), s)
 	check(t, err)
 	same(t, tables, []string{"LineXItems", "Line_Items", "ORDERS", "RECENT", "Twin", `it's \ "odd"`, "orders", "twiN"})
 }

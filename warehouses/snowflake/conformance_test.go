@@ -24,7 +24,7 @@ func conform(t *testing.T, url string) {
 			OBJECT_CONSTRUCT('city', 'Oslo', 'zip', 150) AS nested`,
 		Slow: "SELECT SYSTEM$WAIT(120)",
 	})
-	tables, err := admin.Tables(t.Context())
+	tables, err := warehousetest.TableNames(t.Context(), admin)
 	check(t, err)
 	for _, table := range tables {
 		if strings.HasPrefix(table, stagedPrefix) {

@@ -77,14 +77,6 @@ func (s *session) size(ctx context.Context, of table) (int64, error) {
 	return strconv.ParseInt(bytes, 10, 64)
 }
 
-func (s *session) Tables(ctx context.Context) ([]string, error) {
-	if s.warehouse.schema == "" {
-		return nil, errors.New("to list tables, end the URL with /CATALOG/SCHEMA")
-	}
-	names, err := s.texts(ctx, "SHOW TABLES")
-	return slices.Concat(names...), err
-}
-
 func (s *session) Now(ctx context.Context) (time.Time, error) {
 	now, err := s.text(ctx, trinosql.Now)
 	if err != nil {

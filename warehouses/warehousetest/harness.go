@@ -2,7 +2,9 @@
 package warehousetest
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -48,4 +50,20 @@ func URL(t testing.TB, server string) string {
 		t.Skipf("%s is not set", variable)
 	}
 	return url
+}
+
+// TableNames lists, in order, the tables and views of a session's default schema.
+func TableNames(ctx context.Context, session warehouses.Session) (names []string, err error) {
+	catalog := session.(warehouses.Catalog)
+	schemas, err := catalog.Schemas(ctx)
+	at := slices.IndexFunc(schemas, func(schema warehouses.Schema) bool { return schema.Default })
+	if at < 0 {
+		return nil, cmp.Or(err, errors.New("no schema is the default"))
+	}
+	tables, err := catalog.TablesIn(ctx, []string{schemas[at].Name})
+	for _, table := range tables {
+		names = append(names, table.Name)
+	}
+	slices.Sort(names)
+	return names, err
 }

@@ -130,7 +130,7 @@ func (s *suite) catalog(t *testing.T) {
 	if _, err := session.Table(t.Context(), warehouses.Name{{Text: s.prefix + "absent"}}); !errors.Is(err, warehouses.ErrNoTable) {
 		t.Errorf("an absent table gives %v, want ErrNoTable", err)
 	}
-	tables, err := session.(warehouses.Lister).Tables(t.Context())
+	tables, err := TableNames(t.Context(), session)
 	if at, _ := warehouses.Resolve(s.orders, tables); err != nil || at < 0 {
 		t.Errorf("the tables are %v, %v; want %s among them", tables, err, s.orders)
 	}

@@ -177,7 +177,7 @@ func (p *pairing) hasRepeatedKeys(ctx context.Context) (bool, error) {
 // cancelIdentical drops identical rows pairwise, and ranks what is left under
 // each key in sorted order: by the exact columns, then those with a tolerance.
 func (p *pairing) cancelIdentical(ctx context.Context) error {
-	columns := p.Diff.Columns
+	columns := p.Columns
 	rows := p.sideRows(columns, p.kept())
 	var exact, tolerant []string
 	for i, c := range columns {

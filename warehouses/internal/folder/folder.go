@@ -97,11 +97,5 @@ func (s *Session) Describe(ctx context.Context, query string) ([]warehouses.Colu
 	return fixtures.Describe(ctx, s.Workspace, s.Table, query)
 }
 
-// Tables implements [warehouses.Lister].
-func (s *Session) Tables(ctx context.Context) ([]string, error) {
-	entries, err := s.Tree.Entries(ctx, s.Root)
-	return fixtures.TableNames(entries), err
-}
-
 // Identify implements [warehouses.Identifier].
 func (s *Session) Identify(context.Context) (warehouses.Server, error) { return s.Server, nil }

@@ -27,7 +27,7 @@ type Catalog interface {
 	Size(ctx context.Context, table warehouses.Name) (int64, error)
 }
 
-// Session is a [warehouses.Session] and a [warehouses.Lister]. These engines
+// Session is a [warehouses.Session]. These engines
 // have no read-only mode, so it checks each query itself.
 type Session struct {
 	Connection
@@ -73,11 +73,6 @@ func (s Session) Table(ctx context.Context, name warehouses.Name) (warehouses.Re
 	columns, _, err := s.Catalog.TableColumns(ctx, from)
 	size := func(ctx context.Context) (int64, error) { return s.Catalog.Size(ctx, name) }
 	return warehouses.Relation{From: from, Writable: from, Columns: columns, Size: size}, err
-}
-
-// Tables implements [warehouses.Lister].
-func (s Session) Tables(ctx context.Context) ([]string, error) {
-	return s.show(ctx, "SHOW TABLES")
 }
 
 // show gives the names that a SHOW statement lists, in order.

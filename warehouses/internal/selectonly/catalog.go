@@ -92,20 +92,6 @@ func (c Catalog) primaryKeys(ctx context.Context, andCondition string) (map[stri
 	return keys, nil
 }
 
-// Tables implements [warehouses.Lister].
-func (c Catalog) Tables(ctx context.Context) (names []string, err error) {
-	if c.Schema == "" {
-		return nil, errors.New("the tables cannot be listed, since the database does not tell its default schema")
-	}
-	tables, err := c.list(ctx)
-	for _, table := range tables {
-		if table.Schema == c.Schema {
-			names = append(names, table.Name)
-		}
-	}
-	return names, err
-}
-
 // Schemas implements [warehouses.Catalog].
 func (c Catalog) Schemas(ctx context.Context) (schemas []warehouses.Schema, err error) {
 	tables, err := c.list(ctx)
