@@ -61,6 +61,7 @@ bench: bin/parity
 dist: bin/parity
 	mkdir -p dist/$(RELEASE)
 	cp bin/parity LICENSE README.md dist/$(RELEASE)
+	strip dist/$(RELEASE)/parity
 	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
 	rm -r dist/$(RELEASE)
 
