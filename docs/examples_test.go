@@ -56,7 +56,7 @@ func TestStepReferenceIsCurrent(t *testing.T) {
 var (
 	// block is a fenced block: its language, the file that it stands for if it names one, and its text.
 	block     = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
-	stepStart = regexp.MustCompile(`(?m)^(Given|Then|And) `)
+	stepStart = regexp.MustCompile(`(?m)^(Given|Then) `)
 )
 
 // TestExamples works through each page as a reader would. A block that names a
@@ -65,11 +65,12 @@ var (
 func TestExamples(t *testing.T) {
 	t.Setenv("PARITY_SOURCE", "")
 	t.Setenv("PARITY_TARGET", "")
+	workbook := read(t, "../fixtures/testdata/kinds.xlsx")
 	for _, page := range pages(t) {
 		blocks := block.FindAllStringSubmatch(read(t, page), -1)
 		t.Run(page, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			sampleSuite(t)
+			sampleSuite(t, workbook)
 			for i, b := range blocks {
 				language, path, text := b[1], b[2], b[3]
 				if path != "" {
@@ -116,13 +117,15 @@ func run(t *testing.T, path string) (status findings.Status, printed string) {
 }
 
 // sampleSuite writes the tables and files that loose steps name.
-func sampleSuite(t *testing.T) {
+func sampleSuite(t *testing.T, workbook string) {
 	now := time.Now().UTC()
 	orders := fmt.Sprintf("id,name,region,status,email,amount,created_at\n1,Ada,north,paid,ada@example.com,10.5,2020-01-01 00:00:00\n"+
 		"2,Bo,south,draft,,7,%s\n3,Cy,south,paid,cy@example.com,99,%s\n", now.AddDate(0, 0, -1).Format(time.DateTime), now.Format(time.DateTime))
 	for _, path := range []string{"orders.csv", "exports/orders.csv", "loaded/orders.csv", "lake/orders/run=1/part-0"} {
 		write(t, filepath.Join("sample", path), orders)
 	}
+	write(t, "sample/unloaded/orders.txt", "1\tAda\n2\tBo\n")
+	write(t, "sample/finance.xlsx", workbook)
 	write(t, "sample/names.csv", "1,Ada\n2,Bo\n")
 	write(t, "sample/parity.yaml", "warehouses:\n  source: file:exports\n  target: file:loaded\n  exports: file:exports\n")
 	write(t, "sample/save.feature", "Feature: f\nScenario: s\nGiven the table \"orders\"\nThen the source profile matches the snapshot \"snapshots/orders.txt\"")
@@ -130,13 +133,17 @@ func sampleSuite(t *testing.T) {
 
 // contexts gives, by a part of a step, what must stand before it, or why the embedded engine refuses it.
 var contexts = []struct{ part, before, refusal string }{
+	{part: "target file was exported", before: `And the target file "unloaded/orders.txt"` + "\n" + `And the target file has no header and the columns "id, name"`},
+	{part: "target file is encoded", before: `And the target file "orders.csv"`},
+	{part: "the source sheet", before: `And the source file "finance.xlsx"`},
+	{part: "each partition is", before: `And the table is partitioned by "region"`},
 	{part: "has no header", before: `And the source file "names.csv"`},
 	{part: "the source file ", before: `And the source file "orders.csv"`},
 	{part: " as of ", refusal: `has a history to read "as of"`},
 	{part: "s3://", refusal: `no engine is linked for the scheme "s3"`},
 }
 
-// runLooseSteps runs each step of a block in a scenario of its own.
+// runLooseSteps runs each Given or Then of a block, with its Ands, in a scenario of its own.
 func runLooseSteps(t *testing.T, text string) {
 	t.Helper()
 	if _, err := os.Stat("sample/snapshots"); err != nil {
@@ -157,7 +164,7 @@ func runLooseSteps(t *testing.T, text string) {
 			}
 		}
 		// These give the source other rows than the target's, or none.
-		if regexp.MustCompile(`source (rows:|snapshot)|no header`).MatchString(step) {
+		if regexp.MustCompile(`source (rows:|snapshot)|no header|exported|sheet`).MatchString(step) {
 			check = `Then the count of "id" matches within 2`
 		}
 		write(t, "sample/step.feature", strings.Join([]string{"Feature: f\nScenario: s\nGiven the table \"orders\"\nAnd the key \"id\"", before, step, check}, "\n"))

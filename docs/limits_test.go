@@ -59,7 +59,8 @@ func TestLimitOfNestingInAValue(t *testing.T) {
 	compare(t, "deep.jsonl", row(200, "1"), row(200, "1.0"), "passed")
 	compare(t, "deep.jsonl", row(200, "1"), row(200, "2"), "failed changed=1")
 	compare(t, "deep.jsonl", row(201, "1"), row(201, "1.0"), "failed changed=1")
-	compare(t, "deep.jsonl", row(100_000, "1"), row(100_000, "2"), "failed changed=1")
+	compare(t, "deep.jsonl", row(9000, "1"), row(9000, "2"), "failed changed=1")
+	compare(t, "deep.jsonl", row(100_000, "1"), row(100_000, "2"), "error says=10000_levels")
 }
 
 func TestLimitOfARowInAFile(t *testing.T) {

@@ -40,7 +40,8 @@ func TestFormat1Opens(t *testing.T) {
 func TestDamageIsRefused(t *testing.T) {
 	for _, c := range []struct{ old, changed, want string }{
 		{"parity profile", "id,amount", "not a Parity snapshot"},
-		{"format 1", "format 2", "upgrade Parity"},
+		{"format 1", "format 3", "upgrade Parity"},
+		{"format 1", "format 2", "do not add up"},
 		{"\nend\n", "", "cut short"},
 		{"rows: 3\n", "", "no row count"},
 		{"rows: 3\n", "rows: 3\nrows: 4\n", "line 4"},

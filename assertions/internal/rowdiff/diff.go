@@ -66,7 +66,7 @@ type state struct {
 	// sample is set while the tables are only a sample of the suspects.
 	sample *sample
 	// inconclusive is what the last sample held.
-	inconclusive *Result
+	inconclusive inconclusive
 }
 
 func (d *Diff) start(tables [2]*bind.Table) state {
@@ -143,7 +143,7 @@ func (d *Diff) conclude(ctx context.Context, s state, step Step, result *Result)
 		return s, true, nil
 	}
 	next = s.sample.of
-	next.inconclusive, next.background = new(*result), s.background
+	next.inconclusive, next.background = inconclusive{result.Sample, s.sample.fetched}, s.background
 	return next, false, nil
 }
 
@@ -259,7 +259,7 @@ func (d *Diff) fetch(ctx context.Context, s state) (state, error) {
 		}
 	}
 	if s.sample != nil {
-		s.sample.rows = rowsOf(seen)
+		s.sample.rows, s.sample.fetched = rowsOf(seen), fetched
 	}
 	s.tables, s.tallies, s.hashing = fetched, seen, NewHashing(d.Columns, s.key, fetched)
 	return s, nil

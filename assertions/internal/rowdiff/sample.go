@@ -23,6 +23,14 @@ type sample struct {
 	rows, population [2]int64
 	// thinned says that only a share of each bucket was taken, whose rows no fingerprint has counted.
 	thinned bool
+	// fetched are the rows taken, once they are copied.
+	fetched [2]*bind.Table
+}
+
+// inconclusive is a sample that proved no failure.
+type inconclusive struct {
+	found   *findings.Sample
+	fetched [2]*bind.Table
 }
 
 // fewestBuckets is the fewest from which a sample is drawn, where there are that many.
@@ -157,16 +165,16 @@ func (d *Diff) overLimit(ctx context.Context, s state) error {
 	if err != nil {
 		return err
 	}
-	sample := s.inconclusive.Sample
+	sample := s.inconclusive.found
 	return &OverLimitError{totals: s.totals, suspects: sample.Suspects, sampled: sample.Rows, unhashable: s.hashing.Unhashable, noisy: noisy}
 }
 
 // noisyColumns finds the columns that the last sample's sides store differently, and that did not differ in it.
 func (d *Diff) noisyColumns(ctx context.Context, s state) (noisy []*bind.Column, err error) {
-	if s.inconclusive.Pairs == nil {
+	tables := s.inconclusive.fetched
+	if tables[value.Source] == nil {
 		return nil, nil
 	}
-	tables := s.inconclusive.Pairs.fetched
 	sums, err := query.OnBoth(ctx, func(ctx context.Context, side value.Side) ([]value.Value, error) {
 		var sums []query.Expr
 		for _, c := range d.Columns {
