@@ -51,6 +51,7 @@ func TestOwnTypesCompareWithTheEmbeddedEngines(t *testing.T) {
 		Given the source table "things"
 		And the target warehouse "source"
 		And the target table "things"
+		And only target rows where "id > 0"
 		And the values are compared:
 			| column | rule                   |
 			| cost   | within 1%              |

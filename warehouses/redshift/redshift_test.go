@@ -87,8 +87,8 @@ func TestValuesPrintAndArriveWhole(t *testing.T) {
 		{`0.25 + 0.25`, "decimal", "0.5", "0.5"},
 		{`CAST('0.30000000000000004' AS FLOAT8)`, "float(64 bits)", "4599075939470750516", "0.30000000000000004"},
 		{`CAST('1.00000125e-5' AS REAL)`, "float(32 bits)", "4532020590978007040", "0.0000100000125"},
-		{`CAST('a' AS CHAR(3))`, "char(3)", "a", "a"},
-		{`CAST('\\\' ' AS VARCHAR(3))`, "text(3)", `\' `, `\' `},
+		{`CAST('a' AS CHAR(3))`, "text(3 bytes)", "a", "a"},
+		{`CAST('\\\' ' AS VARCHAR(3))`, "text(3 bytes)", `\' `, `\' `},
 		{`CAST('10:00:00' AS TIME)`, "time(6)", "10:00:00", "10:00:00"},
 		{`CAST('0044-03-15 BC' AS DATE)`, "date", "0044-03-15 BC", "-0043-03-15"},
 		{`CAST('0044-03-15 10:00:00 BC' AS TIMESTAMP)`, "timestamp(6)", "0044-03-15 10:00:00 BC", "-0043-03-15 10:00:00"},
@@ -139,7 +139,7 @@ func TestCatalog(t *testing.T) {
 	}
 	orders, err := table(t, session, "orders")
 	must(t, err)
-	wantEqual(t, fmt.Sprint(orders.PrimaryKey, orders.Columns[0].Type, orders.Columns[0].NotNull, orders.Columns[1].NotNull), "[day id] text(256) false true")
+	wantEqual(t, fmt.Sprint(orders.PrimaryKey, orders.Columns[0].Type, orders.Columns[0].NotNull, orders.Columns[1].NotNull), "[day id] text(256 bytes) false true")
 	if _, err := table(t, session, "hidden"); !errors.Is(err, warehouses.ErrNoTable) {
 		t.Errorf("a table off the search path gives %v", err)
 	}

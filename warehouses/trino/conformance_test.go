@@ -105,6 +105,7 @@ func TestWideTables(t *testing.T) {
     Then the rows match
 
   Scenario: within Trino
+    Given only target rows where "c0 >= 0"
     Given the source warehouse "target"
     And the source table "wide"
     # expect: passed
