@@ -81,7 +81,6 @@ func TestThrottlingIsRetriedAndAnExpiredTokenIsNot(t *testing.T) {
 	}
 }
 
-
 func namesIn(t *testing.T, s *session) (names []string, err error) {
 	entries, err := s.catalog.tablesOf(t.Context(), "db")
 	for _, entry := range entries {

@@ -34,7 +34,7 @@ func newConverter(arrived *arrow.Schema, items []Expr) *converter {
 	c := &converter{}
 	var fields []arrow.Field
 	for i, item := range items {
-		arrivedType := arrow.DataType(arrow.Null)
+		arrivedType := arrow.Null
 		if i < arrived.NumFields() {
 			arrivedType = arrived.Field(i).Type
 		}
