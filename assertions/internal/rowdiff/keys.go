@@ -42,18 +42,28 @@ func (d *Diff) matchKeys(ctx context.Context, s state, most int64) (state, error
 	if err != nil {
 		return s, err
 	}
-	keys := m.compare(digests)
-	grouped := sumByKey(keys)
-	if most < math.MaxInt64 {
-		grouped.Limit = most + 1
+	// A join is twice as quick as grouping. It is right only if no key repeats, which its counts then show.
+	ways := []query.Select{m.compare(digests)}
+	if link.IsEmbedded() && s.key != nil && m.tolerances == nil && !m.summed {
+		ways = slices.Insert(ways, 0, m.join(digests))
 	}
-	stored, err := link.CopyTo(ctx, d.Work, grouped)
-	if err != nil {
-		return s, err
-	}
-	found, err := m.tally(ctx, stored)
-	if err != nil || found.groups > most {
-		return s, err
+	var keys query.Select
+	var stored query.Copy
+	var found keyTallies
+	for _, keys = range ways {
+		grouped := sumByKey(keys)
+		if most < math.MaxInt64 {
+			grouped.Limit = most + 1
+		}
+		if stored, err = link.CopyTo(ctx, d.Work, grouped); err == nil {
+			found, err = m.tally(ctx, stored)
+		}
+		if err != nil || found.groups > most {
+			return s, err
+		}
+		if verify(s.tallies, found.all) == nil {
+			break
+		}
 	}
 	if err := verify(s.tallies, found.all); err != nil {
 		return s, err
@@ -152,6 +162,20 @@ func (m keyMatch) compare(digests [2]query.Select) query.Select {
 	}
 	keys := digests[value.Source].Over(items, digests[value.Target])
 	keys.GroupBy = []string{digest[digestKey]}
+	return keys
+}
+
+// join is [keyMatch.compare] for keys that do not repeat. Where some do, it stops at more rows than both sides have.
+func (m keyMatch) join(digests [2]query.Select) query.Select {
+	const pairs = "(SELECT s.%[1]s AS source_key, s.%[2]s AS source_row, t.%[1]s AS target_key, t.%[2]s AS target_row" +
+		" FROM (%[3]s) s FULL JOIN (%[4]s) t ON s.%[1]s = t.%[1]s LIMIT %[5]d)"
+	digest := query.SQLOf(digests[value.Source].Outputs())
+	keys := digests[value.Source].Over([]query.Expr{
+		query.Integer("CASE WHEN source_row = target_row THEN " + matchedKey + " ELSE COALESCE(source_key, target_key) END"),
+		query.Flag("source_key IS NOT NULL"), query.Flag("target_key IS NOT NULL"),
+	})
+	keys.From = fmt.Sprintf(pairs, digest[digestKey], digest[digestRow], digests[value.Source].SQL(), digests[value.Target].SQL(),
+		m.tallies[value.Source].Rows+m.tallies[value.Target].Rows+1)
 	return keys
 }
 
