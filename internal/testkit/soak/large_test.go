@@ -42,11 +42,12 @@ var codeColumns = []codeColumn{
 	{"account", "bigint", func(r *random.Rand, _ int) string { return fmt.Sprint(1e15 + r.Int64N(1e15)) }},
 }
 
-// nearMiss changes two digits of a code, or has them trade places. Half the time they are eight places apart.
+// nearMiss changes two digits of a code, or has them trade places. Often they end two words
+// of eight bytes, where a hash that mixes by multiplying lets one change cancel the other.
 func nearMiss(r *random.Rand, code string) string {
 	for {
 		changed := []byte(code)
-		first := 1 + r.IntN(len(code)-1)
+		first := oneOf(r, 1+r.IntN(len(code)-1), 7)
 		second := oneOf(r, 1+r.IntN(len(code)-1), (first+8)%len(code))
 		changed[first], changed[second] = changed[second], changed[first]
 		if r.IntN(2) == 0 {
